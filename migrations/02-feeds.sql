@@ -1,0 +1,104 @@
+-- What all users share. Columns called `seqs`, `live`, `listed` or `read` hold roaring bitmaps of
+-- seqs in the portable format; an empty blob is an empty bitmap.
+
+CREATE TABLE counters (
+    one           INTEGER PRIMARY KEY CHECK (one = 1),
+    -- The highest post id given out, and when. Neither ever falls.
+    last_id       INTEGER NOT NULL,
+    last_arrived  INTEGER NOT NULL,
+    -- The highest `feeds.version`.
+    feeds_version INTEGER NOT NULL
+) STRICT;
+
+INSERT INTO counters VALUES (1, 0, 0, 0);
+
+CREATE TABLE feeds (
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    -- The identity: the exact address that was subscribed to. Null for an archive feed.
+    url           TEXT UNIQUE,
+    -- Whose imported posts an archive feed holds.
+    owner_id      INTEGER REFERENCES users ON DELETE CASCADE,
+    -- Where a permanent redirect leads. Null: the feed is fetched from `url`.
+    moved_to      TEXT,
+    -- Null until a document names it.
+    title         TEXT,
+    site_url      TEXT,
+
+    next_seq      INTEGER NOT NULL DEFAULT 0,
+    -- The posts that exist, and those of them that the last document listed.
+    live          BLOB NOT NULL DEFAULT x'',
+    listed        BLOB NOT NULL DEFAULT x'',
+    -- The id of the last post to arrive.
+    last_id       INTEGER NOT NULL DEFAULT 0,
+    -- Bounds on the posts' published times, so that a page opens only feeds that can reach it.
+    oldest        INTEGER,
+    newest        INTEGER,
+    -- Rises whenever a post is added, edited or pruned.
+    revision      INTEGER NOT NULL DEFAULT 0,
+    -- Kept by the trigger below.
+    version       INTEGER NOT NULL DEFAULT 0,
+
+    -- Null: not tried yet; never answered.
+    last_poll     INTEGER,
+    last_success  INTEGER,
+    next_poll     INTEGER NOT NULL DEFAULT 0,
+    -- The last poll's fault in plain words. Null: none.
+    error         TEXT,
+    -- The publisher answered 410.
+    gone          INTEGER NOT NULL DEFAULT 0 CHECK (gone IN (0, 1)),
+
+    CHECK ((url IS NULL) <> (owner_id IS NULL))
+) STRICT;
+
+-- "Which feeds changed since version n?", asked by caches and event streams.
+CREATE INDEX feeds_by_version ON feeds (version);
+
+CREATE TRIGGER feed_changed AFTER UPDATE ON feeds
+WHEN (new.revision, new.title, new.site_url, new.moved_to, new.error, new.last_poll IS NULL)
+    IS NOT (old.revision, old.title, old.site_url, old.moved_to, old.error, old.last_poll IS NULL)
+BEGIN
+    UPDATE counters SET feeds_version = feeds_version + 1;
+    UPDATE feeds SET version = (SELECT feeds_version FROM counters) WHERE id = new.id;
+END;
+
+-- The narrow rows that timelines scan.
+CREATE TABLE posts (
+    feed_id   INTEGER NOT NULL REFERENCES feeds ON DELETE CASCADE,
+    seq       INTEGER NOT NULL,
+    -- The id that the post's first arrival gave it, which keys its text.
+    id        INTEGER NOT NULL,
+    -- The feed's claim when first seen, never later than its arrival.
+    published INTEGER NOT NULL,
+    PRIMARY KEY (feed_id, seq)
+) STRICT, WITHOUT ROWID;
+
+-- One feed's posts in date order.
+CREATE INDEX posts_by_date ON posts (feed_id, published, id);
+
+CREATE TABLE post_texts (
+    id         INTEGER PRIMARY KEY,
+    -- How often the publisher has edited the post.
+    revision   INTEGER NOT NULL DEFAULT 0,
+    title      TEXT NOT NULL,
+    url        TEXT,
+    author     TEXT,
+    excerpt    TEXT NOT NULL,
+    thumbnail  TEXT,
+    -- A JSON array. Null: none.
+    enclosures TEXT,
+    -- Sanitised HTML, as one zstd frame. Last, so that lists do not read it.
+    body       BLOB NOT NULL
+) STRICT;
+
+CREATE TRIGGER post_deleted AFTER DELETE ON posts
+BEGIN
+    DELETE FROM post_texts WHERE id = old.id;
+END;
+
+-- What the worker recognises a post by. It outlives the post, which therefore cannot return as new.
+CREATE TABLE post_identities (
+    feed_id  INTEGER NOT NULL REFERENCES feeds ON DELETE CASCADE,
+    seq      INTEGER NOT NULL,
+    identity BLOB NOT NULL,
+    PRIMARY KEY (feed_id, seq)
+) STRICT, WITHOUT ROWID;

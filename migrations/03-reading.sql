@@ -1,0 +1,106 @@
+-- What each user has of their own.
+
+CREATE TABLE subscriptions (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
+    feed_id INTEGER NOT NULL REFERENCES feeds,
+    -- The user's own title. Null: the feed's.
+    title   TEXT,
+    -- The direct grant. A subscription with no grant is retired: it keeps its state and stars.
+    direct  INTEGER NOT NULL CHECK (direct IN (0, 1)),
+    read    BLOB NOT NULL,
+    UNIQUE (user_id, feed_id)
+) STRICT;
+
+-- "Does anybody follow this feed?"
+CREATE INDEX subscriptions_by_feed ON subscriptions (feed_id, direct);
+
+-- Where post ids come from: the nth of `seqs` has the id `first_id + n`. A poll makes one row per
+-- commit, for everybody. Joining a feed that is already held makes one more, for that subscription
+-- alone, so that its backlog lies above every id that the user's apps have seen.
+CREATE TABLE arrivals (
+    first_id        INTEGER PRIMARY KEY,
+    feed_id         INTEGER NOT NULL REFERENCES feeds ON DELETE CASCADE,
+    -- Null: a poll.
+    subscription_id INTEGER REFERENCES subscriptions ON DELETE CASCADE,
+    -- Never falls as `first_id` rises.
+    arrived         INTEGER NOT NULL,
+    seqs            BLOB NOT NULL
+) STRICT;
+
+CREATE INDEX arrivals_by_feed ON arrivals (feed_id) WHERE subscription_id IS NULL;
+CREATE INDEX arrivals_by_subscription ON arrivals (subscription_id) WHERE subscription_id IS NOT NULL;
+
+-- Each user has one root folder, which stands for the top level and is never shown.
+CREATE TABLE folders (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    user_id   INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
+    -- Null: the root.
+    parent_id INTEGER REFERENCES folders DEFERRABLE INITIALLY DEFERRED,
+    -- The sibling keys of its ancestors, then its own, each ending in '/'. The root's is empty.
+    path      TEXT NOT NULL,
+    name      TEXT NOT NULL,
+    UNIQUE (user_id, path),
+    UNIQUE (parent_id, name)
+) STRICT;
+
+-- A subscription in a folder. It is in the root exactly when it is in no other.
+CREATE TABLE placements (
+    folder_id       INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+    -- A sibling key, ordered together with those of the folder's subfolders.
+    key             TEXT NOT NULL,
+    subscription_id INTEGER NOT NULL REFERENCES subscriptions ON DELETE CASCADE,
+    PRIMARY KEY (folder_id, key),
+    UNIQUE (subscription_id, folder_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE stars (
+    subscription_id INTEGER NOT NULL REFERENCES subscriptions ON DELETE CASCADE,
+    seq             INTEGER NOT NULL,
+    -- The text that was starred: `post_texts.id` and its revision then.
+    text_id         INTEGER NOT NULL,
+    revision        INTEGER NOT NULL,
+    at              INTEGER NOT NULL,
+    PRIMARY KEY (subscription_id, seq)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX stars_by_text ON stars (text_id, revision);
+
+-- Texts that a publisher replaced after somebody had saved them.
+CREATE TABLE saved_texts (
+    text_id  INTEGER NOT NULL REFERENCES post_texts ON DELETE CASCADE,
+    revision INTEGER NOT NULL,
+    title    TEXT NOT NULL,
+    body     BLOB NOT NULL,
+    PRIMARY KEY (text_id, revision)
+) STRICT;
+
+CREATE TRIGGER keep_saved_text BEFORE UPDATE OF revision ON post_texts
+WHEN EXISTS (SELECT 1 FROM stars WHERE text_id = old.id AND revision = old.revision)
+BEGIN
+    INSERT INTO saved_texts VALUES (old.id, old.revision, old.title, old.body);
+END;
+
+-- What each change of state really changed, for 30 days.
+CREATE TABLE journal (
+    user_id         INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
+    -- `users.version` after the change.
+    version         INTEGER NOT NULL,
+    subscription_id INTEGER NOT NULL,
+    -- 'read' names posts one by one; 'bulk-read' takes a whole selection.
+    change          TEXT NOT NULL CHECK (change IN ('read', 'bulk-read', 'unread', 'star', 'unstar')),
+    at              INTEGER NOT NULL,
+    seqs            BLOB NOT NULL,
+    PRIMARY KEY (user_id, version, subscription_id)
+) STRICT, WITHOUT ROWID;
+
+-- Each user's last bulk actions.
+CREATE TABLE undos (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
+    at      INTEGER NOT NULL,
+    -- JSON: what it takes to reverse the action.
+    action  TEXT NOT NULL
+) STRICT;
+
+CREATE INDEX undos_by_user ON undos (user_id);
