@@ -1,0 +1,78 @@
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Parser, ValueEnum};
+
+/// Measures Roarfeed, and Miniflux if given, and prints a Markdown table.
+#[derive(Parser)]
+pub struct Options {
+    /// The groups of rows to measure besides the import's [default: all]
+    #[arg(value_enum)]
+    groups: Vec<Group>,
+
+    /// The Roarfeed binary
+    #[arg(long, env = "BENCH_ROARFEED", default_value = env!("CARGO_BIN_EXE_roarfeed"))]
+    pub roarfeed: PathBuf,
+
+    /// The Miniflux binary; without it, Roarfeed runs alone
+    #[arg(long, env = "BENCH_MINIFLUX")]
+    pub miniflux: Option<PathBuf>,
+
+    /// Feeds in the imported file
+    #[arg(long, default_value_t = 500, value_parser = count())]
+    pub feeds: usize,
+
+    /// Posts in each feed
+    #[arg(long, default_value_t = 200, value_parser = count())]
+    pub posts: usize,
+
+    /// Folders in the imported file
+    #[arg(long, default_value_t = 20, value_parser = count())]
+    pub folders: usize,
+
+    /// Feeds in the `unchanged` group
+    #[arg(long, default_value_t = 10_000, value_parser = count())]
+    pub unchanged_feeds: usize,
+
+    /// Decides every word, and which feed has which post
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Group {
+    /// The import alone
+    Import,
+    /// Unread counts
+    Counts,
+    /// Pages of posts, with everything unread
+    Pages,
+    /// A second user imports the same file
+    SecondUser,
+    /// Marking read, and a page when nearly all is read
+    Marks,
+    /// Memory after the groups above
+    Memory,
+    /// A re-poll in which each feed has one new post
+    NewPosts,
+    /// A re-poll of many feeds that answer 304, on a database of its own and without the import
+    Unchanged,
+}
+
+impl Options {
+    pub fn wants(&self, group: Group) -> bool {
+        self.groups.is_empty() || self.groups.contains(&group)
+    }
+
+    pub fn wants_only(&self, group: Group) -> bool {
+        self.groups == [group]
+    }
+}
+
+fn count() -> RangedU64ValueParser<usize> {
+    (1..).into()
+}
