@@ -14,6 +14,8 @@ CREATE TABLE subscriptions (
 
 -- "Does anybody follow this feed?"
 CREATE INDEX subscriptions_by_feed ON subscriptions (feed_id, direct);
+-- A user's own subscriptions match on the address that a feed has moved to, too.
+CREATE INDEX feeds_by_new_address ON feeds (moved_to) WHERE moved_to IS NOT NULL;
 
 -- Where post ids come from: the nth of `seqs` has the id `first_id + n`. A poll makes one row per
 -- commit, for everybody. Joining a feed that is already held makes one more, for that subscription
@@ -36,7 +38,7 @@ CREATE TABLE folders (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     user_id   INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
     -- Null: the root.
-    parent_id INTEGER REFERENCES folders DEFERRABLE INITIALLY DEFERRED,
+    parent_id INTEGER REFERENCES folders,
     -- The sibling keys of its ancestors, then its own, each ending in '/'. The root's is empty.
     path      TEXT NOT NULL,
     name      TEXT NOT NULL,
@@ -99,8 +101,8 @@ CREATE TABLE undos (
     id      INTEGER PRIMARY KEY AUTOINCREMENT,
     user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
     at      INTEGER NOT NULL,
-    -- JSON: what it takes to reverse the action.
-    action  TEXT NOT NULL
+    -- JSON: the steps that reverse the action.
+    steps   TEXT NOT NULL
 ) STRICT;
 
 CREATE INDEX undos_by_user ON undos (user_id);

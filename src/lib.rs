@@ -1,1 +1,12 @@
+//! Roarfeed's server. Dependencies point one way: `api` and `cli` → `reader` and `accounts` → `store`.
 
+pub mod accounts;
+pub mod api;
+pub mod app;
+pub mod cli;
+pub mod error;
+pub mod ids;
+mod names;
+pub mod reader;
+pub mod store;
+pub mod time;

@@ -1,0 +1,188 @@
+//! Read state: counting it, changing it and taking changes back.
+
+use axum::response::NoContent;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::State;
+use crate::{
+    api::{
+        auth::Caller,
+        extract::{Json, Path, Query},
+    },
+    error::{Error, Result},
+    ids::{PostId, UndoId},
+    reader::{
+        self,
+        counts::Counts,
+        marks::{self, Bounds},
+        posts,
+        selection::Selection,
+    },
+    store::journal::Change,
+    time::Timestamp,
+};
+
+const MAX_IDS: usize = 10_000;
+
+/// Count unread posts
+#[utoipa::path(get, path = "/counts", responses((status = OK, body = Counts)))]
+pub async fn counts(app: State, caller: Caller) -> Result<Json<Counts>> {
+    app.reader
+        .view(caller.user.id, |_, library| {
+            Ok(Json(reader::counts::unread(library)))
+        })
+        .await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Ids {
+    /// Post ids, separated by commas.
+    ids: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct PostStates {
+    posts: Vec<PostState>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct PostState {
+    id: PostId,
+    read: bool,
+    starred: bool,
+}
+
+/// Get the state of posts, leaving out unknown ids
+#[utoipa::path(get, path = "/posts/state", params(Ids), responses((status = OK, body = PostStates)))]
+pub async fn get_states(
+    app: State,
+    caller: Caller,
+    Query(query): Query<Ids>,
+) -> Result<Json<PostStates>> {
+    let ids: Result<Vec<_>, _> = query
+        .ids
+        .split_terminator(',')
+        .map(|id| id.parse().map(PostId))
+        .collect();
+    let ids =
+        ids.map_err(|_| Error::Invalid("`ids` must be numbers, separated by commas.".into()))?;
+    check_count(&ids)?;
+    let view = app.reader.view(caller.user.id, |conn, library| {
+        let posts = posts::with_ids(conn, library, &ids)?.into_iter();
+        let posts = posts.map(|post| PostState {
+            id: post.id,
+            read: post.is_read(),
+            starred: post.is_starred(),
+        });
+        Ok(Json(PostStates {
+            posts: posts.collect(),
+        }))
+    });
+    view.await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StateChange {
+    #[schema(max_items = 10_000)]
+    ids: Vec<PostId>,
+    read: Option<bool>,
+    starred: Option<bool>,
+}
+
+/// Mark posts read or unread, and star or unstar them
+///
+/// If any id is unknown, nothing changes.
+#[utoipa::path(post, path = "/posts/state", request_body = StateChange, responses((status = NO_CONTENT)))]
+pub async fn set_state(
+    app: State,
+    caller: Caller,
+    Json(body): Json<StateChange>,
+) -> Result<NoContent> {
+    check_count(&body.ids)?;
+    let read = body
+        .read
+        .map(|read| if read { Change::Read } else { Change::Unread });
+    let starred = body.starred.map(|starred| {
+        if starred {
+            Change::Star
+        } else {
+            Change::Unstar
+        }
+    });
+    let write = app.store.write(|conn| {
+        let posts = posts::locate(conn, caller.user.id, &body.ids)?;
+        if posts.len() < body.ids.len() {
+            return Err(Error::NotFound("post"));
+        }
+        for change in read.into_iter().chain(starred) {
+            marks::set(conn, caller.user.id, &posts, change, Timestamp::now())?;
+        }
+        Ok(NoContent)
+    });
+    write.await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BulkMark {
+    #[serde(flatten)]
+    selection: Selection,
+    /// Marks only posts published before this time.
+    older_than: Option<Timestamp>,
+    /// From a listing: spares the posts that arrived after it.
+    up_to: Option<PostId>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Marked {
+    /// How many posts were unread.
+    marked: u64,
+    undo: UndoId,
+}
+
+/// Mark a selection read
+#[utoipa::path(post, path = "/posts/mark-read", request_body = BulkMark, responses((status = OK, body = Marked)))]
+pub async fn mark_read(
+    app: State,
+    caller: Caller,
+    Json(body): Json<BulkMark>,
+) -> Result<Json<Marked>> {
+    let bounds = Bounds {
+        older_than: body.older_than,
+        up_to: body.up_to,
+    };
+    let mark = app.reader.mark(caller.user.id, |conn, library| {
+        marks::mark_read(conn, library, &body.selection, bounds, Timestamp::now())
+    });
+    let marked = mark.await?;
+    Ok(Json(Marked {
+        marked: marked.count,
+        undo: marked.undo,
+    }))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Undoable {
+    pub undo: UndoId,
+}
+
+/// Undo one of the last 20 bulk marks, unsubscriptions and folder deletions
+#[utoipa::path(post, path = "/undo/{undo}", params(("undo" = UndoId, Path)), responses((status = NO_CONTENT)))]
+pub async fn undo(app: State, caller: Caller, Path(id): Path<UndoId>) -> Result<NoContent> {
+    app.store
+        .write(|conn| reader::undo::undo(conn, caller.user.id, id, Timestamp::now()))
+        .await?;
+    Ok(NoContent)
+}
+
+fn check_count(ids: &[PostId]) -> Result<()> {
+    if ids.len() > MAX_IDS {
+        return Err(Error::Invalid(format!(
+            "One request can name at most {MAX_IDS} posts."
+        )));
+    }
+    Ok(())
+}

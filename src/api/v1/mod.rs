@@ -1,0 +1,63 @@
+//! Roarfeed's own API. Each route is registered together with its OpenAPI entry.
+
+mod credentials;
+mod document;
+mod events;
+mod folders;
+mod marks;
+mod opml;
+mod posts;
+mod session;
+mod subscriptions;
+mod users;
+
+use std::sync::Arc;
+
+use axum::{Router, middleware::from_fn};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+pub use self::document::DOCUMENT;
+use crate::app::App;
+
+type State = axum::extract::State<Arc<App>>;
+
+pub fn routes() -> Router<Arc<App>> {
+    Router::from(documented_routes()).route_layer(from_fn(document::refuse_unknown_parameters))
+}
+
+fn documented_routes() -> OpenApiRouter<Arc<App>> {
+    OpenApiRouter::with_openapi(document::outline())
+        .routes(routes!(marks::counts))
+        .routes(routes!(folders::list_folders, folders::create_folder))
+        .routes(routes!(folders::edit_folder, folders::delete_folder))
+        .routes(routes!(subscriptions::list_subscriptions))
+        .routes(routes!(
+            subscriptions::edit_subscription,
+            subscriptions::unsubscribe
+        ))
+        .routes(routes!(subscriptions::position_subscription))
+        .routes(routes!(subscriptions::move_subscriptions))
+        .routes(routes!(subscriptions::unsubscribe_many))
+        .routes(routes!(subscriptions::activity))
+        .routes(routes!(posts::list_posts))
+        .routes(routes!(posts::get_post))
+        .routes(routes!(marks::get_states, marks::set_state))
+        .routes(routes!(marks::mark_read))
+        .routes(routes!(marks::undo))
+        .merge(opml::routes())
+        .routes(routes!(events::events))
+        .routes(routes!(session::setup_status, session::set_up))
+        .routes(routes!(
+            session::current_user,
+            session::log_in,
+            session::log_out
+        ))
+        .routes(routes!(session::change_password))
+        .routes(routes!(credentials::list_sessions))
+        .routes(routes!(credentials::end_session))
+        .routes(routes!(credentials::list_tokens, credentials::create_token))
+        .routes(routes!(credentials::revoke_token))
+        .routes(routes!(users::list_users, users::add_user))
+        .routes(routes!(users::edit_user, users::remove_user))
+        .routes(routes!(document::openapi))
+}

@@ -1,0 +1,176 @@
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::State;
+use crate::{
+    api::{
+        auth::Caller,
+        extract::{Json, Path, Query},
+    },
+    error::{Error, Result},
+    ids::{PostId, SubscriptionId},
+    reader::{
+        posts,
+        selection::{Selection, Status},
+        timeline::{self, Order},
+    },
+    store::texts::{self, Detail, Text},
+    time::Timestamp,
+};
+
+const DEFAULT_LIMIT: usize = 50;
+const MAX_LIMIT: usize = 200;
+
+#[derive(Serialize, ToSchema)]
+pub struct Post {
+    id: PostId,
+    subscription_id: SubscriptionId,
+    /// Only on a starred post of a feed that is no longer followed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    feed_title: Option<String>,
+    /// Plain text.
+    title: String,
+    #[schema(required)]
+    url: Option<String>,
+    #[schema(required)]
+    author: Option<String>,
+    published: Timestamp,
+    /// Plain text.
+    excerpt: String,
+    #[schema(required)]
+    thumbnail: Option<String>,
+    read: bool,
+    starred: bool,
+    enclosures: Vec<Enclosure>,
+    /// Sanitised HTML.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    content: Option<String>,
+    /// On a single post: the text that was starred, if the publisher has edited it since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    saved: Option<SavedText>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Enclosure {
+    url: String,
+    r#type: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct SavedText {
+    title: String,
+    content: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Page {
+    posts: Vec<Post>,
+    /// The `cursor` of the next page. Null on the last.
+    #[schema(required)]
+    next: Option<String>,
+    /// Give this to `mark-read`, and it spares whatever arrived after the first page.
+    up_to: PostId,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    status: Option<Status>,
+    order: Option<Order>,
+    /// The same seed gives the same `random` order.
+    seed: Option<u64>,
+    #[param(default = 50, minimum = 1, maximum = 200)]
+    limit: Option<usize>,
+    cursor: Option<String>,
+    /// Includes the bodies.
+    content: Option<bool>,
+}
+
+/// List a page of a timeline
+#[utoipa::path(get, path = "/posts", params(Selection, Paging), responses((status = OK, body = Page)))]
+pub async fn list_posts(
+    app: State,
+    caller: Caller,
+    Query(selection): Query<Selection>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page>> {
+    let request = timeline::Request {
+        selection: &selection,
+        status: paging.status.unwrap_or_default(),
+        order: paging.order.unwrap_or_default(),
+        seed: paging.seed.unwrap_or_else(|| fastrand::u64(..)),
+        limit: paging.limit.unwrap_or(DEFAULT_LIMIT),
+        cursor: paging.cursor.as_deref(),
+        now: Timestamp::now(),
+    };
+    if !(1..=MAX_LIMIT).contains(&request.limit) {
+        return Err(Error::Invalid(format!(
+            "`limit` must be from 1 to {MAX_LIMIT}."
+        )));
+    }
+    let detail = match paging.content {
+        Some(true) => Detail::Content,
+        _ => Detail::Excerpt,
+    };
+    let view = app.reader.view(caller.user.id, |conn, library| {
+        let page = timeline::page(conn, library, &request)?;
+        let posts = posts::with_texts(conn, page.posts, detail)?
+            .map(Post::from)
+            .collect();
+        Ok(Json(Page {
+            posts,
+            next: page.next,
+            up_to: page.up_to,
+        }))
+    });
+    view.await
+}
+
+/// Get a post, with its content
+#[utoipa::path(get, path = "/posts/{id}", params(("id" = PostId, Path)), responses((status = OK, body = Post)))]
+pub async fn get_post(app: State, caller: Caller, Path(id): Path<PostId>) -> Result<Json<Post>> {
+    let view = app.reader.view(caller.user.id, |conn, library| {
+        let found = posts::with_ids(conn, library, &[id])?;
+        let (post, text) = posts::with_texts(conn, found, Detail::Content)?
+            .next()
+            .ok_or(Error::NotFound("post"))?;
+        let saved = texts::saved(conn, post.subscription.id, post.row.seq)?;
+        let saved = saved.map(|(title, content)| SavedText { title, content });
+        Ok(Json(Post {
+            saved,
+            ..(post, text).into()
+        }))
+    });
+    view.await
+}
+
+impl From<(posts::Post<'_>, Text)> for Post {
+    fn from((post, text): (posts::Post, Text)) -> Self {
+        let subscription = post.subscription;
+        let enclosures = text.enclosures.into_iter();
+        Self {
+            id: post.id,
+            subscription_id: subscription.id,
+            feed_title: (!subscription.active).then(|| subscription.title()),
+            title: text.title,
+            url: text.url,
+            author: text.author,
+            published: post.row.published,
+            excerpt: text.excerpt,
+            thumbnail: text.thumbnail,
+            read: post.is_read(),
+            starred: post.is_starred(),
+            enclosures: enclosures
+                .map(|file| Enclosure {
+                    url: file.url,
+                    r#type: file.media_type,
+                })
+                .collect(),
+            content: text.content,
+            saved: None,
+        }
+    }
+}

@@ -1,0 +1,237 @@
+use std::collections::BTreeMap;
+
+use axum::response::NoContent;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{State, marks::Undoable};
+use crate::{
+    api::{
+        auth::Caller,
+        extract::{Json, Path, present},
+    },
+    app::App,
+    error::Result,
+    ids::{FolderId, SubscriptionId, UserId},
+    reader::{counts, library, subscriptions},
+    store::{Connection, feeds},
+    time::Timestamp,
+};
+
+#[derive(Serialize, ToSchema)]
+pub struct Subscription {
+    id: SubscriptionId,
+    /// Where the feed is fetched from.
+    #[schema(required)]
+    url: Option<String>,
+    title: String,
+    #[schema(required)]
+    site_url: Option<String>,
+    /// Empty at the top level.
+    folder_ids: Vec<FolderId>,
+    /// The last poll's fault, in plain words.
+    #[schema(required)]
+    error: Option<String>,
+    /// The publisher answered 410, so the feed is no longer polled.
+    gone: bool,
+    /// A permanent redirect has changed `url`.
+    moved: bool,
+    /// Null until the first fetch.
+    #[schema(required)]
+    last_poll: Option<Timestamp>,
+    #[schema(required)]
+    last_success: Option<Timestamp>,
+    /// Null once the feed is gone.
+    #[schema(required)]
+    next_poll: Option<Timestamp>,
+    /// When the newest post was published.
+    #[schema(required)]
+    last_post: Option<Timestamp>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Subscriptions {
+    subscriptions: Vec<Subscription>,
+}
+
+/// List subscriptions in display order, each once
+#[utoipa::path(get, path = "/subscriptions", responses((status = OK, body = Subscriptions)))]
+pub async fn list_subscriptions(app: State, caller: Caller) -> Result<Json<Subscriptions>> {
+    let view = app.reader.view(caller.user.id, |conn, library| {
+        let mut folders = library.tree.folders_by_subscription();
+        let listed = library.tree.subscriptions().into_iter().map(|id| {
+            Subscription::new(
+                conn,
+                library.subscription(id)?,
+                folders.remove(&id).unwrap_or_default(),
+            )
+        });
+        Ok(Json(Subscriptions {
+            subscriptions: listed.collect::<Result<_>>()?,
+        }))
+    });
+    view.await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SubscriptionEdit {
+    /// Null brings back the feed's own title.
+    #[serde(default, deserialize_with = "present")]
+    title: Option<Option<String>>,
+    folder_ids: Option<Vec<FolderId>>,
+}
+
+/// Rename a subscription or change its folders
+#[utoipa::path(patch, path = "/subscriptions/{id}", params(("id" = SubscriptionId, Path)), request_body = SubscriptionEdit, responses((status = OK, body = Subscription)))]
+pub async fn edit_subscription(
+    app: State,
+    caller: Caller,
+    Path(id): Path<SubscriptionId>,
+    Json(edit): Json<SubscriptionEdit>,
+) -> Result<Json<Subscription>> {
+    let user = caller.user.id;
+    let change = app.reader.arrange(user, |conn| {
+        subscriptions::get(conn, user, id)?;
+        if let Some(title) = &edit.title {
+            subscriptions::rename(conn, user, id, title.as_deref())?;
+        }
+        if let Some(folders) = &edit.folder_ids {
+            subscriptions::set_folders(conn, user, id, folders)?;
+        }
+        Ok(())
+    });
+    change.await?;
+    describe(&app, user, id).await.map(Json)
+}
+
+/// Unsubscribe, keeping the stars and the read state
+#[utoipa::path(delete, path = "/subscriptions/{id}", params(("id" = SubscriptionId, Path)), responses((status = OK, body = Undoable)))]
+pub async fn unsubscribe(
+    app: State,
+    caller: Caller,
+    Path(id): Path<SubscriptionId>,
+) -> Result<Json<Undoable>> {
+    unsubscribe_many(app, caller, Json(Unsubscription { ids: vec![id] })).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Unsubscription {
+    ids: Vec<SubscriptionId>,
+}
+
+/// Unsubscribe from several feeds, with one undo
+#[utoipa::path(post, path = "/subscriptions/unsubscribe", request_body = Unsubscription, responses((status = OK, body = Undoable)))]
+pub async fn unsubscribe_many(
+    app: State,
+    caller: Caller,
+    Json(body): Json<Unsubscription>,
+) -> Result<Json<Undoable>> {
+    let user = caller.user.id;
+    let undo = app
+        .reader
+        .arrange(user, |conn| {
+            subscriptions::unsubscribe(conn, user, &body.ids, Timestamp::now())
+        })
+        .await?;
+    Ok(Json(Undoable { undo }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Move {
+    ids: Vec<SubscriptionId>,
+    folder_ids: Vec<FolderId>,
+}
+
+/// File several subscriptions in exactly these folders
+#[utoipa::path(post, path = "/subscriptions/move", request_body = Move, responses((status = NO_CONTENT)))]
+pub async fn move_subscriptions(
+    app: State,
+    caller: Caller,
+    Json(body): Json<Move>,
+) -> Result<NoContent> {
+    let user = caller.user.id;
+    let file = |conn: &Connection| {
+        body.ids
+            .iter()
+            .try_for_each(|&id| subscriptions::set_folders(conn, user, id, &body.folder_ids))
+    };
+    app.reader.arrange(user, file).await.map(|()| NoContent)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Position {
+    /// Null is the top level.
+    folder_id: Option<FolderId>,
+    /// The subscription to go ahead of. Null is last.
+    before_id: Option<SubscriptionId>,
+}
+
+/// Reorder a subscription within a folder that it is in
+#[utoipa::path(put, path = "/subscriptions/{id}/position", params(("id" = SubscriptionId, Path)), request_body = Position, responses((status = NO_CONTENT)))]
+pub async fn position_subscription(
+    app: State,
+    caller: Caller,
+    Path(id): Path<SubscriptionId>,
+    Json(to): Json<Position>,
+) -> Result<NoContent> {
+    let user = caller.user.id;
+    let reorder =
+        |conn: &Connection| subscriptions::reorder(conn, user, id, to.folder_id, to.before_id);
+    app.reader.arrange(user, reorder).await.map(|()| NoContent)
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Activity {
+    /// By subscription, the posts published in each of the last 12 weeks, oldest first.
+    #[schema(value_type = BTreeMap<String, Vec<u32>>)]
+    weeks: BTreeMap<SubscriptionId, Vec<u32>>,
+}
+
+/// Count each subscription's posts per week
+#[utoipa::path(get, path = "/subscriptions/activity", responses((status = OK, body = Activity)))]
+pub async fn activity(app: State, caller: Caller) -> Result<Json<Activity>> {
+    let weeks = app
+        .reader
+        .view(caller.user.id, |conn, library| {
+            counts::posts_per_week(conn, library, Timestamp::now())
+        })
+        .await?;
+    Ok(Json(Activity { weeks }))
+}
+
+pub async fn describe(app: &App, user: UserId, id: SubscriptionId) -> Result<Subscription> {
+    let view = app.reader.view(user, |conn, library| {
+        let folders = library.tree.folders_by_subscription().remove(&id);
+        Subscription::new(conn, library.subscription(id)?, folders.unwrap_or_default())
+    });
+    view.await
+}
+
+impl Subscription {
+    fn new(
+        conn: &Connection,
+        subscription: &library::Subscription,
+        folder_ids: Vec<FolderId>,
+    ) -> Result<Self> {
+        let feed = &subscription.feed;
+        let schedule = feeds::schedule(conn, feed.id)?;
+        Ok(Self {
+            id: subscription.id,
+            url: feed.about.url.clone(),
+            title: subscription.title(),
+            site_url: feed.about.site_url.clone(),
+            folder_ids,
+            error: feed.about.error.clone(),
+            gone: schedule.gone,
+            moved: feed.about.moved,
+            last_poll: schedule.last_poll,
+            last_success: schedule.last_success,
+            next_poll: (!schedule.gone).then(|| schedule.next_poll.max(Timestamp::now())),
+            last_post: feed.newest,
+        })
+    }
+}

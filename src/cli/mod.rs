@@ -1,0 +1,109 @@
+//! The command line. Results go to standard output; progress and logs to standard error.
+
+mod opml;
+mod serve;
+mod tokens;
+mod users;
+
+use std::{
+    io::{self, IsTerminal, Write},
+    path::PathBuf,
+};
+
+use anyhow::Context;
+use clap::{Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressStyle};
+use tracing_subscriber::EnvFilter;
+
+use crate::{api, app::App, store::Store};
+
+/// A self-hosted, multi-user RSS aggregator and web reader. With no command, it serves.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// The SQLite file [default: roarfeed.db in the user's data directory]
+    #[arg(long, env = "ROARFEED_DATABASE", global = true, value_name = "FILE")]
+    database: Option<PathBuf>,
+
+    /// What to log: error, warn, info or debug
+    #[arg(
+        long,
+        env = "ROARFEED_LOG",
+        global = true,
+        default_value = "info",
+        value_name = "LEVEL"
+    )]
+    log: tracing::Level,
+
+    #[command(flatten, next_help_heading = "Serving")]
+    serve: serve::Settings,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the reader and the APIs, and poll feeds
+    Serve,
+    /// Manage accounts
+    #[command(subcommand)]
+    User(users::Command),
+    /// Manage tokens for scripts and apps
+    #[command(subcommand)]
+    Token(tokens::Command),
+    /// Import an OPML file
+    Import(opml::Import),
+    /// Write a user's folders and subscriptions as OPML
+    Export(opml::Export),
+    /// Print the API's OpenAPI document
+    Openapi,
+}
+
+pub async fn run() -> anyhow::Result<()> {
+    let cli = Cli::parse();
+    // Libraries log whole addresses, which may hold secrets, so only Roarfeed's own lines are kept.
+    tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::new(format!("off,roarfeed={}", cli.log)))
+        .with_ansi(io::stderr().is_terminal())
+        .with_target(false)
+        .with_writer(io::stderr)
+        .init();
+
+    let database = cli.database.map_or_else(default_database, Ok)?;
+    let open = || Store::open(&database).map(App::new);
+    match cli.command.unwrap_or(Command::Serve) {
+        Command::Serve => serve::run(open()?, &database, cli.serve).await,
+        Command::User(command) => users::run(&*open()?, command).await,
+        Command::Token(command) => tokens::run(&*open()?, command).await,
+        Command::Import(import) => opml::import(&*open()?, import).await,
+        Command::Export(export) => opml::export(&*open()?, export).await,
+        Command::Openapi => print(&api::v1::DOCUMENT),
+    }
+}
+
+fn default_database() -> anyhow::Result<PathBuf> {
+    let directory =
+        dirs::data_dir().context("this user has no data directory: set ROARFEED_DATABASE")?;
+    Ok(directory.join("roarfeed.db"))
+}
+
+/// Unlike `print!`, does not panic when standard output is full or closed.
+fn print(text: &str) -> anyhow::Result<()> {
+    let mut output = io::stdout().lock();
+    match output
+        .write_all(text.as_bytes())
+        .and_then(|()| output.flush())
+    {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+/// Drawn only when standard error is a terminal.
+fn progress_bar(doing: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {wide_bar} {pos}/{len}");
+    ProgressBar::no_length()
+        .with_prefix(doing)
+        .with_style(style.expect("the template is valid"))
+}

@@ -1,0 +1,71 @@
+use std::{net::SocketAddr, path::Path, sync::Arc};
+
+use anyhow::Context;
+use clap::Args;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use super::print;
+use crate::{api, app::App};
+
+#[derive(Args)]
+pub struct Settings {
+    /// The address and port to listen on
+    #[arg(
+        long,
+        env = "ROARFEED_LISTEN",
+        global = true,
+        default_value = "127.0.0.1:8080",
+        value_name = "ADDRESS"
+    )]
+    listen: String,
+}
+
+pub async fn run(app: Arc<App>, database: &Path, settings: Settings) -> anyhow::Result<()> {
+    stop_on_signal(app.stopping.clone())?;
+    let listen = &settings.listen;
+    let listener = TcpListener::bind(listen).await;
+    let listener =
+        listener.with_context(|| format!("cannot listen on {listen} (see ROARFEED_LISTEN)"))?;
+
+    let address = link_to(listener.local_addr()?);
+    let mut greeting = format!("Database: {}\nListening on {address}\n", database.display());
+    if let Some(secret) = app.accounts.setup_secret().await? {
+        greeting += &format!("Create the first account: {address}#/setup?secret={secret}\n");
+    }
+    print(&greeting)?;
+
+    Ok(api::serve(&app, listener, api::router(app.clone())).await?)
+}
+
+/// Listens from this call on, so that no signal can fall between start-up and the wait for one.
+#[cfg(unix)]
+pub fn stop_on_signal(stopping: CancellationToken) -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
+        let (mut signals, stopping) = (signal(kind)?, stopping.clone());
+        tokio::spawn(async move {
+            signals.recv().await;
+            stopping.cancel();
+        });
+    }
+    Ok(())
+}
+
+#[cfg(windows)]
+pub fn stop_on_signal(stopping: CancellationToken) -> std::io::Result<()> {
+    let mut signals = tokio::signal::windows::ctrl_c()?;
+    tokio::spawn(async move {
+        signals.recv().await;
+        stopping.cancel();
+    });
+    Ok(())
+}
+
+/// Browsers do not open 0.0.0.0.
+fn link_to(address: SocketAddr) -> String {
+    match address.ip().is_unspecified() {
+        true => format!("http://localhost:{}/", address.port()),
+        false => format!("http://{address}/"),
+    }
+}

@@ -1,0 +1,64 @@
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::library::Library;
+use crate::{
+    error::Result,
+    ids::{FolderId, SubscriptionId},
+    store::{Connection, posts},
+    time::{DAY, Timestamp},
+};
+
+const WEEK: i64 = 7 * DAY;
+const WEEKS: i64 = 12;
+
+/// Unread posts. A folder covers its subtree, each subscription once.
+#[derive(Serialize, ToSchema)]
+pub struct Counts {
+    pub total: u64,
+    #[schema(value_type = BTreeMap<String, u64>)]
+    pub folders: BTreeMap<FolderId, u64>,
+    #[schema(value_type = BTreeMap<String, u64>)]
+    pub subscriptions: BTreeMap<SubscriptionId, u64>,
+}
+
+pub fn unread(library: &Library) -> Counts {
+    let unread: Vec<u64> = library
+        .subscriptions
+        .iter()
+        .map(|each| each.unread.len())
+        .collect();
+    let sum = |indexes: &[usize]| indexes.iter().map(|&index| unread[index]).sum();
+    let everything = &library.tree.root().covers;
+    let folders = library.tree.named().iter();
+    let subscriptions = everything
+        .iter()
+        .map(|&index| (library.subscriptions[index].id, unread[index]));
+    Counts {
+        total: sum(everything),
+        folders: folders
+            .map(|folder| (folder.id, sum(&folder.covers)))
+            .collect(),
+        subscriptions: subscriptions.collect(),
+    }
+}
+
+/// How many posts each subscription published in each recent week, oldest first.
+pub fn posts_per_week(
+    conn: &Connection,
+    library: &Library,
+    now: Timestamp,
+) -> Result<BTreeMap<SubscriptionId, Vec<u32>>> {
+    let weeks = |feed| {
+        let starts = (-WEEKS..0).map(|week| now.plus(week * WEEK));
+        starts
+            .map(|start| posts::count_between(conn, feed, start, start.plus(WEEK)))
+            .collect::<Result<_, _>>()
+    };
+    library
+        .active()
+        .map(|subscription| Ok((subscription.id, weeks(subscription.feed.id)?)))
+        .collect()
+}

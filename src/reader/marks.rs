@@ -1,0 +1,192 @@
+//! Changing which posts are read and starred.
+
+use std::collections::BTreeMap;
+
+use roaring::RoaringBitmap;
+
+use super::{
+    library::{Library, Subscription},
+    posts::Located,
+    selection::{Selection, Status},
+    undo::{self, Step},
+};
+use crate::{
+    error::Result,
+    ids::{PostId, SubscriptionId, UndoId, UserId},
+    store::{
+        Connection,
+        journal::{self, Change, Entry},
+        posts, stars, subscriptions, users,
+    },
+    time::{DAY, Timestamp},
+};
+
+pub const JOURNAL_SECONDS: i64 = 30 * DAY;
+/// Old entries are cleared once in this many changes, rather than looked for in each.
+const PRUNE_EVERY: i64 = 64;
+
+type Targets = BTreeMap<SubscriptionId, RoaringBitmap>;
+
+/// Which of a selection's posts a bulk mark spares.
+#[derive(Clone, Copy, Default)]
+pub struct Bounds {
+    /// Spares those published at this time or later.
+    pub older_than: Option<Timestamp>,
+    /// Spares those that arrived after the listing that gave this id.
+    pub up_to: Option<PostId>,
+}
+
+pub struct Marked {
+    pub count: u64,
+    pub undo: UndoId,
+}
+
+/// Applies one change to each of `posts`.
+pub fn set(
+    conn: &Connection,
+    user: UserId,
+    posts: &[Located],
+    change: Change,
+    now: Timestamp,
+) -> Result<()> {
+    let mut targets = Targets::new();
+    for post in posts {
+        targets
+            .entry(post.subscription)
+            .or_default()
+            .insert(post.seq);
+    }
+    apply(conn, user, change, targets, now).map(drop)
+}
+
+pub fn mark_read(
+    conn: &Connection,
+    library: &Library,
+    selection: &Selection,
+    bounds: Bounds,
+    now: Timestamp,
+) -> Result<Marked> {
+    let mut targets = Targets::new();
+    for matched in selection.matches(library, Status::Unread)? {
+        let seqs = within(
+            conn,
+            matched.subscription,
+            matched.seqs.into_owned(),
+            bounds,
+        )?;
+        targets.insert(matched.subscription.id, seqs);
+    }
+    let entries = apply(conn, library.user, Change::BulkRead, targets, now)?;
+    let step = entries.first().map(|entry| Step::Unmark {
+        version: entry.version,
+    });
+    Ok(Marked {
+        count: entries.iter().map(|entry| entry.seqs.len()).sum(),
+        undo: undo::record(conn, library.user, step.as_slice(), now)?,
+    })
+}
+
+/// Makes unread what the journal's entry `version` made read, but for posts marked again since.
+pub(super) fn take_back(
+    conn: &Connection,
+    user: UserId,
+    version: i64,
+    now: Timestamp,
+) -> Result<()> {
+    let mut targets = Targets::new();
+    for entry in journal::marks_from(conn, user, version)? {
+        if entry.version == version {
+            targets.insert(entry.subscription, entry.seqs);
+        } else if let Some(seqs) = targets.get_mut(&entry.subscription) {
+            *seqs -= entry.seqs;
+        }
+    }
+    apply(conn, user, Change::Unread, targets, now).map(drop)
+}
+
+fn within(
+    conn: &Connection,
+    subscription: &Subscription,
+    mut seqs: RoaringBitmap,
+    bounds: Bounds,
+) -> Result<RoaringBitmap> {
+    let feed = &subscription.feed;
+    if let Some(up_to) = bounds.up_to {
+        seqs -= subscription.arrived_after(conn, up_to)?;
+    }
+    if let Some(time) = bounds.older_than.filter(|&time| feed.newest >= Some(time)) {
+        let posts = posts::with_seqs(conn, feed.id, &seqs)?.into_iter();
+        seqs = posts
+            .filter(|post| post.published < time)
+            .map(|post| post.seq)
+            .collect();
+    }
+    Ok(seqs)
+}
+
+/// Makes a change, and journals and returns what it really changed.
+fn apply(
+    conn: &Connection,
+    user: UserId,
+    change: Change,
+    targets: Targets,
+    now: Timestamp,
+) -> Result<Vec<Entry>> {
+    let mut entries: Vec<Entry> = Vec::new();
+    for (subscription, seqs) in targets {
+        let seqs = match change {
+            Change::Read | Change::BulkRead => flip_read(conn, subscription, |read| seqs - read)?,
+            Change::Unread => flip_read(conn, subscription, |read| seqs & read)?,
+            Change::Star => those_that(seqs, |seq| stars::insert(conn, subscription, seq, now))?,
+            Change::Unstar => those_that(seqs, |seq| stars::delete(conn, subscription, seq))?,
+        };
+        if seqs.is_empty() {
+            continue;
+        }
+        let version = match entries.first() {
+            Some(first) => first.version,
+            None => users::next_version(conn, user)?,
+        };
+        let entry = Entry {
+            version,
+            subscription,
+            seqs,
+        };
+        journal::insert(conn, user, change, &entry, now)?;
+        entries.push(entry);
+    }
+    if entries
+        .first()
+        .is_some_and(|entry| entry.version % PRUNE_EVERY == 0)
+        && journal::prune(conn, user, now.plus(-JOURNAL_SECONDS))?
+    {
+        // A library cached before those entries can no longer catch up from the journal.
+        users::touch_tree(conn, user)?;
+    }
+    Ok(entries)
+}
+
+fn flip_read(
+    conn: &Connection,
+    subscription: SubscriptionId,
+    choose: impl FnOnce(&RoaringBitmap) -> RoaringBitmap,
+) -> Result<RoaringBitmap> {
+    let read = subscriptions::read(conn, subscription)?;
+    let flipped = choose(&read);
+    if !flipped.is_empty() {
+        subscriptions::set_read(conn, subscription, &(read ^ &flipped))?;
+    }
+    Ok(flipped)
+}
+
+fn those_that<E>(
+    seqs: RoaringBitmap,
+    mut change: impl FnMut(u32) -> Result<bool, E>,
+) -> Result<RoaringBitmap, E> {
+    let changed = |seq| {
+        change(seq)
+            .map(|changed| changed.then_some(seq))
+            .transpose()
+    };
+    seqs.into_iter().filter_map(changed).collect()
+}

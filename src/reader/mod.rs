@@ -1,0 +1,107 @@
+//! Every rule about reading, marking and arranging, once, for all the protocols above it.
+
+pub mod changes;
+pub mod counts;
+pub mod folders;
+pub mod library;
+pub mod marks;
+pub mod opml;
+pub mod posts;
+pub mod selection;
+pub mod siblings;
+pub mod subscriptions;
+pub mod timeline;
+pub mod tree;
+pub mod undo;
+
+use std::sync::Arc;
+
+use quick_cache::{Weighter, sync::Cache};
+
+use self::library::Library;
+use crate::{
+    error::{Error, Result},
+    ids::UserId,
+    store::{Connection, Store, users},
+};
+
+/// How many subscriptions and folders the cached libraries may hold between them.
+const CACHED_ITEMS: u64 = 200_000;
+
+/// Runs the reader's rules in transactions, and owns the cache of libraries.
+pub struct Reader {
+    store: Arc<Store>,
+    libraries: Cache<UserId, Arc<Library>, BySize>,
+}
+
+impl Reader {
+    pub fn new(store: Arc<Store>) -> Self {
+        // An estimate this low gives one shard, so that a large library fits.
+        let libraries = Cache::with_weighter(32, CACHED_ITEMS, BySize);
+        Self { store, libraries }
+    }
+
+    /// Runs `work` on a snapshot of the database and the user's library as of that snapshot.
+    pub async fn view<T>(
+        &self,
+        user: UserId,
+        work: impl FnOnce(&Connection, &Arc<Library>) -> Result<T>,
+    ) -> Result<T> {
+        let read = |conn: &Connection| {
+            let cached = self.libraries.get(&user);
+            let library = Library::current(conn, user, cached.as_ref())?;
+            if !cached.is_some_and(|cached| Arc::ptr_eq(&cached, &library)) {
+                self.libraries.insert(user, library.clone());
+            }
+            work(conn, &library)
+        };
+        self.store.read(read).await
+    }
+
+    /// Changes the state of posts that a selection names.
+    pub async fn mark<T>(
+        &self,
+        user: UserId,
+        work: impl FnOnce(&Connection, &Library) -> Result<T>,
+    ) -> Result<T> {
+        let write = |conn: &Connection| {
+            // Not cached afterwards: it may hold writes that are never committed.
+            let library = Library::current(conn, user, self.libraries.get(&user).as_ref())?;
+            work(conn, &library)
+        };
+        self.store.write(write).await
+    }
+
+    /// Changes a user's folders or subscriptions.
+    pub async fn arrange<T>(
+        &self,
+        user: UserId,
+        work: impl FnOnce(&Connection) -> Result<T>,
+    ) -> Result<T> {
+        self.store.write(|conn| arranging(conn, user, work)).await
+    }
+}
+
+/// Runs a change to folders or subscriptions so that caches and event streams notice it.
+pub fn arranging<T>(
+    conn: &Connection,
+    user: UserId,
+    work: impl FnOnce(&Connection) -> Result<T>,
+) -> Result<T> {
+    users::get(conn, user)?.ok_or(Error::NotFound("user"))?;
+    let before = conn.total_changes();
+    let result = work(conn)?;
+    if conn.total_changes() != before {
+        users::touch_tree(conn, user)?;
+    }
+    Ok(result)
+}
+
+#[derive(Clone)]
+struct BySize;
+
+impl Weighter<UserId, Arc<Library>> for BySize {
+    fn weight(&self, _: &UserId, library: &Arc<Library>) -> u64 {
+        (library.subscriptions.len() + library.tree.folders.len()) as u64
+    }
+}

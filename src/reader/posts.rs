@@ -1,0 +1,142 @@
+//! Finding posts by id, which is where "may this user see it?" is answered.
+
+use std::collections::{HashMap, hash_map};
+
+use roaring::RoaringBitmap;
+
+use super::library::{Library, Subscription};
+use crate::{
+    error::Result,
+    ids::{FeedId, PostId, SubscriptionId, UserId},
+    store::{
+        Connection,
+        arrivals::{self, Arrival},
+        feeds,
+        posts::{self, PostRow},
+        stars, subscriptions,
+        texts::{self, Detail, Text},
+    },
+};
+
+/// Proof that a user may see a post.
+#[derive(Clone, Copy)]
+pub struct Located {
+    /// The id that was asked for.
+    pub id: PostId,
+    pub subscription: SubscriptionId,
+    pub seq: u32,
+}
+
+/// A post as one user sees it, without its text.
+#[derive(Clone, Copy)]
+pub struct Post<'a> {
+    pub id: PostId,
+    pub subscription: &'a Subscription,
+    pub row: PostRow,
+}
+
+impl<'a> Post<'a> {
+    pub fn new(subscription: &'a Subscription, row: PostRow) -> Self {
+        Self {
+            id: subscription.id_of(&row),
+            subscription,
+            row,
+        }
+    }
+
+    pub fn at(conn: &Connection, subscription: &'a Subscription, seq: u32) -> Result<Self> {
+        Ok(Self::new(
+            subscription,
+            posts::get(conn, subscription.feed.id, seq)?,
+        ))
+    }
+
+    pub fn is_read(&self) -> bool {
+        self.subscription.read.contains(self.row.seq)
+    }
+
+    pub fn is_starred(&self) -> bool {
+        self.subscription.starred.contains(self.row.seq)
+    }
+}
+
+/// Those of `ids` that the user may see, in the same order.
+pub fn locate(conn: &Connection, user: UserId, ids: &[PostId]) -> Result<Vec<Located>> {
+    let mut located = Vec::with_capacity(ids.len());
+    let mut visible = HashMap::new();
+    // Neighbouring ids mostly share an arrival.
+    let mut last: Option<Arrival> = None;
+    for &id in ids {
+        if last
+            .as_ref()
+            .is_none_or(|arrival| arrival.seq_of(id).is_none())
+        {
+            last = arrivals::at(conn, id)?;
+        }
+        let Some(arrival) = &last else { continue };
+        let known = match visible.entry(arrival.feed) {
+            hash_map::Entry::Occupied(known) => known.into_mut(),
+            hash_map::Entry::Vacant(unknown) => {
+                unknown.insert(visible_in(conn, user, arrival.feed)?)
+            }
+        };
+        if let Some((subscription, seqs)) = known
+            && arrival
+                .subscription
+                .is_none_or(|owner| owner == *subscription)
+            && let Some(seq) = arrival.seq_of(id).filter(|&seq| seqs.contains(seq))
+        {
+            located.push(Located {
+                id,
+                subscription: *subscription,
+                seq,
+            });
+        }
+    }
+    Ok(located)
+}
+
+/// Those of `ids` that the user may see, in the same order, each under the id that was asked for.
+pub fn with_ids<'a>(
+    conn: &Connection,
+    library: &'a Library,
+    ids: &[PostId],
+) -> Result<Vec<Post<'a>>> {
+    let post = |located: Located| {
+        let post = Post::at(
+            conn,
+            library.subscription(located.subscription)?,
+            located.seq,
+        )?;
+        Ok(Post {
+            id: located.id,
+            ..post
+        })
+    };
+    locate(conn, library.user, ids)?
+        .into_iter()
+        .map(post)
+        .collect()
+}
+
+/// Pairs each post with its text.
+pub fn with_texts<'a>(
+    conn: &Connection,
+    posts: Vec<Post<'a>>,
+    detail: Detail,
+) -> Result<impl Iterator<Item = (Post<'a>, Text)> + use<'a>> {
+    let texts = texts::with_ids(conn, posts.iter().map(|post| post.row.id), detail)?;
+    Ok(posts.into_iter().zip(texts))
+}
+
+fn visible_in(
+    conn: &Connection,
+    user: UserId,
+    feed: FeedId,
+) -> Result<Option<(SubscriptionId, RoaringBitmap)>> {
+    Ok(match subscriptions::to_feed(conn, user, feed)? {
+        Some(row) if row.active => Some((row.id, feeds::live_and_listed(conn, feed)?.0)),
+        Some(retired) => Some((retired.id, stars::seqs(conn, retired.id)?)),
+        None => None,
+    })
+}

@@ -1,0 +1,152 @@
+//! Newest or oldest first: a lazy merge that opens only the feeds that can reach the page.
+
+use std::{
+    cmp::Reverse,
+    collections::{BinaryHeap, VecDeque, binary_heap::PeekMut},
+    ops::ControlFlow,
+};
+
+use super::Position;
+use crate::{
+    error::Result,
+    ids::PostId,
+    reader::{posts::Post, selection::Matched},
+    store::{
+        Connection,
+        posts::{self, Direction, PostRow},
+    },
+    time::Timestamp,
+};
+
+/// About how many rows of the date index can be stepped over for the price of finding one by seq.
+const STEPS_PER_SEEK: u64 = 4;
+
+/// A published time and an id, with their bits flipped for newest first, so that keys always ascend.
+type Key = (i64, i64);
+
+pub fn posts<'a>(
+    conn: &Connection,
+    matches: &[Matched<'a>],
+    direction: Direction,
+    after: Option<Position>,
+    count: usize,
+) -> Result<Vec<(Position, Post<'a>)>> {
+    let start = after.map_or((i64::MIN, i64::MIN), |[time, id, _]| (time, id));
+    let batch = count.div_ceil(matches.len().max(1)) + 1;
+    let mut sources: Vec<_> = matches
+        .iter()
+        .map(|matched| Source::new(matched, direction, start, batch))
+        .collect();
+    // Each source waits under a key that none of its remaining posts precedes.
+    let bounds = sources
+        .iter()
+        .enumerate()
+        .filter_map(|(index, source)| Some(Reverse((source.bound()?, index))));
+    let mut waiting: BinaryHeap<_> = bounds.collect();
+
+    let mut found = Vec::with_capacity(count);
+    while found.len() < count
+        && let Some(mut first) = waiting.peek_mut()
+    {
+        let Reverse((bound, index)) = *first;
+        let source = &mut sources[index];
+        match source.peek(conn)? {
+            None => drop(PeekMut::pop(first)),
+            Some(row) if key(direction, &row) > bound => first.0.0 = key(direction, &row),
+            Some(row) => {
+                source.ready.pop_front();
+                let (time, id) = key(direction, &row);
+                found.push(([time, id, 0], Post::new(source.matched.subscription, row)));
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// One subscription's matching posts in order, read in batches that double.
+struct Source<'m, 'a> {
+    matched: &'m Matched<'a>,
+    direction: Direction,
+    /// All up to this key have been read.
+    reached: Key,
+    batch: usize,
+    ready: VecDeque<PostRow>,
+    exhausted: bool,
+}
+
+impl<'m, 'a> Source<'m, 'a> {
+    fn new(matched: &'m Matched<'a>, direction: Direction, reached: Key, batch: usize) -> Self {
+        Self {
+            matched,
+            direction,
+            reached,
+            batch,
+            ready: VecDeque::new(),
+            exhausted: false,
+        }
+    }
+
+    /// A key that no post of the feed precedes. `None` if they all lie on earlier pages.
+    fn bound(&self) -> Option<Key> {
+        let feed = &self.matched.subscription.feed;
+        let newest = orient(self.direction, (feed.newest?.0, feed.last_id.0));
+        let oldest = orient(self.direction, (feed.oldest?.0, 0));
+        (newest.max(oldest) > self.reached).then_some(newest.min(oldest))
+    }
+
+    fn peek(&mut self, conn: &Connection) -> Result<Option<PostRow>> {
+        if self.ready.is_empty() && !self.exhausted {
+            let few_match = self.matched.seqs.len() <= self.batch as u64;
+            if few_match || !self.scan_dates(conn)? {
+                self.read_all_by_seq(conn)?;
+            }
+        }
+        Ok(self.ready.front().copied())
+    }
+
+    /// Reads a batch from the date index. Gives up, with false, once that has cost as much as
+    /// starting from the bitmap would.
+    fn scan_dates(&mut self, conn: &Connection) -> Result<bool> {
+        let Matched { subscription, seqs } = self.matched;
+        let mut allowance = seqs.len() * STEPS_PER_SEEK;
+        let (time, id) = orient(self.direction, self.reached);
+        let after = (Timestamp(time), PostId(id));
+        let end = posts::scan(conn, subscription.feed.id, self.direction, after, |row| {
+            self.reached = key(self.direction, &row);
+            if seqs.contains(row.seq) {
+                self.ready.push_back(row);
+            } else {
+                allowance -= 1;
+            }
+            if allowance == 0 || self.ready.len() == self.batch {
+                return ControlFlow::Break(());
+            }
+            ControlFlow::Continue(())
+        })?;
+        self.exhausted = end.is_continue();
+        self.batch *= 2;
+        Ok(allowance > 0)
+    }
+
+    fn read_all_by_seq(&mut self, conn: &Connection) -> Result<()> {
+        let mut rows =
+            posts::with_seqs(conn, self.matched.subscription.feed.id, &self.matched.seqs)?;
+        rows.retain(|row| key(self.direction, row) > self.reached);
+        rows.sort_unstable_by_key(|row| key(self.direction, row));
+        self.ready.extend(rows);
+        self.exhausted = true;
+        Ok(())
+    }
+}
+
+fn key(direction: Direction, row: &PostRow) -> Key {
+    orient(direction, (row.published.0, row.id.0))
+}
+
+/// Its own inverse.
+fn orient(direction: Direction, (time, id): Key) -> Key {
+    match direction {
+        Direction::Newest => (!time, !id),
+        Direction::Oldest => (time, id),
+    }
+}

@@ -1,0 +1,38 @@
+use std::fmt;
+
+use super::{Order, Position};
+use crate::{
+    error::{Error, Result},
+    ids::PostId,
+};
+
+/// Where the next page starts. It names no post, so it holds whatever arrives or is marked.
+#[derive(Clone, Copy)]
+pub struct Cursor {
+    pub order: Order,
+    pub up_to: PostId,
+    pub after: Position,
+}
+
+impl Cursor {
+    pub fn parse(text: &str, order: Order) -> Result<Self> {
+        let numbers: Result<Vec<i64>, _> = text.splitn(6, '.').map(str::parse).collect();
+        match numbers.as_deref() {
+            Ok(&[tag, up_to, a, b, c]) if tag == order as i64 => Ok(Self {
+                order,
+                up_to: PostId(up_to),
+                after: [a, b, c],
+            }),
+            _ => Err(Error::Invalid(
+                "`cursor` must be the `next` of a page in the same order.".into(),
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [a, b, c] = self.after;
+        write!(f, "{}.{}.{a}.{b}.{c}", self.order as i64, self.up_to)
+    }
+}

@@ -1,0 +1,166 @@
+//! Bulk actions record the steps that reverse them.
+
+use std::collections::BTreeSet;
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    arranging,
+    folders::{self, Edit},
+    marks::{self, JOURNAL_SECONDS},
+    siblings::Sibling,
+    subscriptions,
+};
+use crate::{
+    error::{Error, Result},
+    ids::{FolderId, PostId, SubscriptionId, UndoId, UserId},
+    store::{self, Connection, placements, undos},
+    time::Timestamp,
+};
+
+const KEPT: u32 = 20;
+
+/// Stored as JSON, and taken last to first. A step that later changes have overtaken does nothing.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Step {
+    /// Takes back the journal's entry of that version.
+    Unmark {
+        version: i64,
+    },
+    Revive {
+        subscription: SubscriptionId,
+        seen: PostId,
+    },
+    Place {
+        subscription: SubscriptionId,
+        folder: FolderId,
+        before: Option<Sibling>,
+    },
+    Unplace {
+        subscription: SubscriptionId,
+        folder: FolderId,
+    },
+    RestoreFolder {
+        folder: FolderId,
+        parent: FolderId,
+        before: Option<Sibling>,
+    },
+    MoveFolder {
+        folder: FolderId,
+        from: FolderId,
+        to: FolderId,
+        before: Option<Sibling>,
+    },
+    Rename {
+        folder: FolderId,
+        name: String,
+    },
+}
+
+/// Reverses a bulk action, once.
+pub fn undo(conn: &Connection, user: UserId, id: UndoId, now: Timestamp) -> Result<()> {
+    let steps = undos::take(conn, user, id, now.plus(-JOURNAL_SECONDS))?;
+    let steps = steps.ok_or(Error::NotFound("action to undo"))?;
+    let steps: Vec<Step> = serde_json::from_str(&steps).context("an undo record is damaged")?;
+    // The journal describes marks, so they need not pass for a change to the tree.
+    if let [Step::Unmark { version }] = steps[..] {
+        return marks::take_back(conn, user, version, now);
+    }
+    arranging(conn, user, |conn| {
+        let mut moved = BTreeSet::new();
+        for step in steps.iter().rev() {
+            moved.extend(take(conn, user, step, now)?);
+        }
+        moved
+            .into_iter()
+            .try_for_each(|id| subscriptions::settle(conn, user, id))
+    })
+}
+
+pub(super) fn record(
+    conn: &Connection,
+    user: UserId,
+    steps: &[Step],
+    now: Timestamp,
+) -> Result<UndoId> {
+    let steps = serde_json::to_string(steps).context("cannot write an undo record")?;
+    let id = undos::insert(conn, user, &steps, now)?;
+    undos::keep_latest(conn, user, KEPT)?;
+    Ok(id)
+}
+
+/// Returns the subscription whose folders the step may have changed.
+fn take(
+    conn: &Connection,
+    user: UserId,
+    step: &Step,
+    now: Timestamp,
+) -> Result<Option<SubscriptionId>> {
+    let find_folder = |id| store::folders::get(conn, user, id);
+    let find_subscription = |id| store::subscriptions::get(conn, user, id);
+    match *step {
+        Step::Unmark { version } => marks::take_back(conn, user, version, now)?,
+        Step::Revive { subscription, seen } => {
+            if let Some(retired) = find_subscription(subscription)?.filter(|row| !row.active) {
+                subscriptions::revive(conn, &retired, seen, now)?;
+                return Ok(Some(subscription));
+            }
+        }
+        Step::Place {
+            subscription,
+            folder,
+            before,
+        } => {
+            if find_subscription(subscription)?.is_some_and(|row| row.active) {
+                if let Some(folder) = find_folder(folder)? {
+                    subscriptions::place(conn, &folder, subscription, before)?;
+                }
+                return Ok(Some(subscription));
+            }
+        }
+        Step::Unplace {
+            subscription,
+            folder,
+        } => placements::delete(conn, folder, subscription)?,
+        Step::RestoreFolder {
+            folder,
+            parent,
+            before,
+        } => {
+            let parent =
+                find_folder(parent)?.map_or_else(|| store::folders::root(conn, user), Ok)?;
+            folders::restore(conn, folder, &parent, before)?;
+        }
+        Step::MoveFolder {
+            folder,
+            from,
+            to,
+            before,
+        } => {
+            if let Some(folder) = find_folder(folder)?.filter(|folder| folder.parent == Some(from))
+            {
+                folders::move_to(
+                    conn,
+                    folder.id,
+                    &folder.name,
+                    &folders::get(conn, user, to)?,
+                    before,
+                )?;
+            }
+        }
+        Step::Rename { folder, ref name } => {
+            folders::edit(
+                conn,
+                user,
+                folder,
+                &Edit {
+                    name: Some(name),
+                    ..Edit::default()
+                },
+            )?;
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,88 @@
+//! All SQL: plain functions over a connection, whose transaction the caller owns through [`Store`].
+
+pub mod arrivals;
+pub mod credentials;
+pub mod feeds;
+pub mod folders;
+pub mod journal;
+pub mod placements;
+pub mod posts;
+mod schema;
+mod sql;
+pub mod stars;
+pub mod subscriptions;
+pub mod texts;
+pub mod undos;
+pub mod users;
+mod writer;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use parking_lot::Mutex;
+pub use rusqlite::Connection;
+use tokio::{sync::Semaphore, task::block_in_place};
+
+use self::{sql::Sql, writer::Writer};
+use crate::error::Result;
+
+const READERS: usize = 8;
+/// The most writes that share one commit. Each holds a thread while it waits.
+const WRITERS: usize = 64;
+
+/// The database: one writer and a pool of readers.
+///
+/// Work runs on the calling thread, which first hands its other tasks to another. That keeps SQLite
+/// off the async threads as `spawn_blocking` would, without two thread wake-ups in each request.
+pub struct Store {
+    path: PathBuf,
+    idle_readers: Mutex<Vec<Connection>>,
+    // After the readers, so that it closes last and removes the write-ahead log.
+    writer: Writer,
+    reading: Semaphore,
+    writing: Semaphore,
+    ingesting: Semaphore,
+}
+
+impl Store {
+    /// Opens the file, making and migrating it if need be.
+    pub fn open(path: &Path) -> anyhow::Result<Self> {
+        let conn = schema::open(path)
+            .with_context(|| format!("cannot open the database {}", path.display()))?;
+        Ok(Self {
+            path: path.to_owned(),
+            idle_readers: Mutex::default(),
+            writer: Writer::new(conn),
+            reading: Semaphore::new(READERS),
+            writing: Semaphore::new(WRITERS),
+            ingesting: Semaphore::new(1),
+        })
+    }
+
+    /// Runs `work` on one snapshot of the database.
+    pub async fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let _turn = self.reading.acquire().await;
+        block_in_place(|| {
+            // The last one used has the warmest cache.
+            let idle = self.idle_readers.lock().pop();
+            let conn = idle.map_or_else(|| schema::open_reader(&self.path), Ok)?;
+            conn.run("BEGIN", ())?;
+            let result = work(&conn);
+            conn.run("COMMIT", ())?;
+            self.idle_readers.lock().push(conn);
+            result
+        })
+    }
+
+    /// Runs `work` whole or not at all, and returns once it is on disk.
+    pub async fn write<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let _turn = self.writing.acquire().await;
+        block_in_place(|| self.writer.commit_with_others(work))
+    }
+
+    /// A write that nobody is waiting for. These queue apart, so a person's waits for one at most.
+    pub async fn ingest<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let _turn = self.ingesting.acquire().await;
+        block_in_place(|| self.writer.commit_alone(work))
+    }
+}

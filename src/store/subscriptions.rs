@@ -1,0 +1,84 @@
+use roaring::RoaringBitmap;
+use rusqlite::{Connection, Result, Row};
+
+use super::sql::{Sql, bitmap, blob};
+use crate::ids::{FeedId, SubscriptionId, UserId};
+
+pub struct SubscriptionRow {
+    pub id: SubscriptionId,
+    pub feed: FeedId,
+    pub title: Option<String>,
+    /// False once retired.
+    pub active: bool,
+    pub read: RoaringBitmap,
+}
+
+pub fn insert(
+    conn: &Connection,
+    user: UserId,
+    feed: FeedId,
+    read: &RoaringBitmap,
+) -> Result<SubscriptionId> {
+    let sql = "INSERT INTO subscriptions (user_id, feed_id, direct, read) VALUES (?1, ?2, 1, ?3)
+               RETURNING id";
+    conn.value(sql, (user, feed, blob(read)))
+}
+
+pub fn get(conn: &Connection, user: UserId, id: SubscriptionId) -> Result<Option<SubscriptionRow>> {
+    let sql = "SELECT id, feed_id, title, direct, read FROM subscriptions
+               WHERE user_id = ?1 AND id = ?2";
+    conn.first(sql, (user, id), subscription)
+}
+
+pub fn to_feed(conn: &Connection, user: UserId, feed: FeedId) -> Result<Option<SubscriptionRow>> {
+    let sql = "SELECT id, feed_id, title, direct, read FROM subscriptions
+               WHERE user_id = ?1 AND feed_id = ?2";
+    conn.first(sql, (user, feed), subscription)
+}
+
+/// The user's subscription to the feed that has this address or has moved to it.
+pub fn at_address(conn: &Connection, user: UserId, url: &str) -> Result<Option<SubscriptionRow>> {
+    let sql = "SELECT s.id, feed_id, s.title, direct, read
+               FROM feeds f CROSS JOIN subscriptions s ON s.user_id = ?1 AND s.feed_id = f.id
+               WHERE f.url = ?2 OR f.moved_to = ?2
+               ORDER BY direct DESC, f.url = ?2 DESC";
+    conn.first(sql, (user, url), subscription)
+}
+
+/// Retired ones too, in order of id.
+pub fn list(conn: &Connection, user: UserId) -> Result<Vec<SubscriptionRow>> {
+    let sql = "SELECT id, feed_id, title, direct, read FROM subscriptions
+               WHERE user_id = ?1 ORDER BY id";
+    conn.all(sql, [user], subscription)
+}
+
+pub fn set_title(conn: &Connection, id: SubscriptionId, title: Option<&str>) -> Result<()> {
+    let sql = "UPDATE subscriptions SET title = ?2 WHERE id = ?1";
+    conn.run(sql, (id, title)).map(drop)
+}
+
+pub fn set_direct(conn: &Connection, id: SubscriptionId, direct: bool) -> Result<()> {
+    let sql = "UPDATE subscriptions SET direct = ?2 WHERE id = ?1";
+    conn.run(sql, (id, direct)).map(drop)
+}
+
+pub fn read(conn: &Connection, id: SubscriptionId) -> Result<RoaringBitmap> {
+    conn.prepare_cached("SELECT read FROM subscriptions WHERE id = ?1")?
+        .query_row([id], |row| bitmap(row, 0))
+}
+
+pub fn set_read(conn: &Connection, id: SubscriptionId, read: &RoaringBitmap) -> Result<()> {
+    let sql = "UPDATE subscriptions SET read = ?2 WHERE id = ?1";
+    conn.run(sql, (id, blob(read))).map(drop)
+}
+
+fn subscription(row: &Row) -> Result<SubscriptionRow> {
+    let (id, feed, title, active) = row.try_into()?;
+    Ok(SubscriptionRow {
+        id,
+        feed,
+        title,
+        active,
+        read: bitmap(row, 4)?,
+    })
+}

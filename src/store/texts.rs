@@ -1,0 +1,107 @@
+//! What posts say. Bodies are stored compressed.
+
+use std::{cell::RefCell, io};
+
+use roarfeed_worker::document::Enclosure;
+use rusqlite::{
+    Connection, Result, Row,
+    types::{FromSql, FromSqlError, FromSqlResult, ValueRef},
+};
+use zstd::bulk::{Compressor, Decompressor};
+
+use super::sql::Sql;
+use crate::ids::{PostId, SubscriptionId};
+
+pub struct Text {
+    pub title: String,
+    pub url: Option<String>,
+    pub author: Option<String>,
+    pub excerpt: String,
+    pub thumbnail: Option<String>,
+    pub enclosures: Vec<Enclosure>,
+    pub content: Option<String>,
+}
+
+/// Whether to read the bodies too, which is most of the cost.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Excerpt,
+    Content,
+}
+
+// Making a context costs more than using it on one post.
+thread_local! {
+    static COMPRESSOR: RefCell<Compressor<'static>> =
+        RefCell::new(Compressor::new(1).expect("1 is a compression level"));
+    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
+}
+
+pub fn compress(content: &str) -> io::Result<Vec<u8>> {
+    COMPRESSOR.with_borrow_mut(|compressor| compressor.compress(content.as_bytes()))
+}
+
+/// The texts of `ids`, in that order.
+pub fn with_ids(
+    conn: &Connection,
+    ids: impl Iterator<Item = PostId>,
+    detail: Detail,
+) -> Result<Vec<Text>> {
+    let mut statement = conn.prepare_cached(
+        "SELECT title, url, author, excerpt, thumbnail, enclosures, iif(?2, body, NULL)
+         FROM post_texts WHERE id = ?1",
+    )?;
+    ids.map(|id| statement.query_row((id, detail == Detail::Content), text))
+        .collect()
+}
+
+/// The title and body that were starred, if the publisher has replaced them since.
+pub fn saved(
+    conn: &Connection,
+    subscription: SubscriptionId,
+    seq: u32,
+) -> Result<Option<(String, String)>> {
+    let sql = "SELECT title, body FROM stars JOIN saved_texts USING (text_id, revision)
+               WHERE subscription_id = ?1 AND seq = ?2";
+    conn.first(sql, (subscription, seq), |row| {
+        Ok((row.get(0)?, row.get::<_, Body>(1)?.0))
+    })
+}
+
+fn text(row: &Row) -> Result<Text> {
+    let (title, url, author, excerpt, thumbnail) = row.try_into()?;
+    Ok(Text {
+        title,
+        url,
+        author,
+        excerpt,
+        thumbnail,
+        enclosures: row.get::<_, Enclosures>(5)?.0,
+        content: row.get::<_, Option<Body>>(6)?.map(|body| body.0),
+    })
+}
+
+struct Body(String);
+
+impl FromSql for Body {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let frame = value.as_blob()?;
+        let size = zstd::zstd_safe::get_frame_content_size(frame)
+            .ok()
+            .flatten();
+        let size = size.ok_or(FromSqlError::InvalidType)? as usize;
+        let bytes = DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(frame, size));
+        let content = String::from_utf8(bytes.map_err(FromSqlError::other)?);
+        content.map(Self).map_err(FromSqlError::other)
+    }
+}
+
+struct Enclosures(Vec<Enclosure>);
+
+impl FromSql for Enclosures {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let list = value
+            .as_str_or_null()?
+            .map_or(Ok(Vec::new()), serde_json::from_str);
+        list.map(Self).map_err(FromSqlError::other)
+    }
+}
