@@ -6,6 +6,8 @@ mod throttle;
 
 use std::{net::IpAddr, sync::Arc};
 
+use parking_lot::Mutex;
+
 use self::throttle::Throttle;
 use crate::{
     error::{Error, Result},
@@ -22,8 +24,8 @@ const MAX_NAME_CHARS: usize = 64;
 pub struct Accounts {
     store: Arc<Store>,
     throttle: Throttle,
-    /// Opens the first account. It lives only in this process and in the link that it prints.
-    setup_secret: String,
+    /// Opens the first account, once. It lives only in this process and in the link that it prints.
+    setup_secret: Mutex<Option<String>>,
 }
 
 impl Accounts {
@@ -31,31 +33,39 @@ impl Accounts {
         Self {
             store,
             throttle: Throttle::default(),
-            setup_secret: credentials::new_secret(),
+            setup_secret: Mutex::default(),
         }
     }
 
-    /// `None` once there is an account.
-    pub async fn setup_secret(&self) -> Result<Option<&str>> {
-        let any = self.store.read(|conn| Ok(users::any(conn)?)).await?;
-        Ok((!any).then_some(&self.setup_secret))
+    pub async fn exist(&self) -> Result<bool> {
+        self.store.read(|conn| Ok(users::any(conn)?)).await
+    }
+
+    /// The secret that makes the first account. `None` if there is an account.
+    pub async fn offer_setup(&self) -> Result<Option<String>> {
+        let secret = (!self.exist().await?).then(credentials::new_secret);
+        self.setup_secret.lock().clone_from(&secret);
+        Ok(secret)
     }
 
     /// Makes the first account, an admin's.
     pub async fn set_up(&self, secret: &str, name: &str, password: &str) -> Result<User> {
         const DONE: Error = Error::Forbidden("The first account exists already. Log in instead.");
-        let expected = self.setup_secret().await?.ok_or(DONE)?;
-        if credentials::digest(secret) != credentials::digest(expected) {
-            return Err(Error::Forbidden(
-                "This link is not valid. Use the one that Roarfeed printed when it last started.",
-            ));
+        const STALE: Error = Error::Forbidden(
+            "This link is not valid. Use the one that Roarfeed printed when it last started.",
+        );
+        let expected = self.setup_secret.lock().as_deref().map(credentials::digest);
+        if expected != Some(credentials::digest(secret)) {
+            return Err(if self.exist().await? { DONE } else { STALE });
         }
         let hash = passwords::hash(password).await?;
         let first = |conn: &Connection| match users::any(conn)? {
             true => Err(DONE),
             false => insert(conn, name, Some(&hash), true),
         };
-        self.store.write(first).await
+        let user = self.store.write(first).await?;
+        self.setup_secret.lock().take();
+        Ok(user)
     }
 
     /// With no password, the user can get in only by token.

@@ -30,7 +30,7 @@ pub async fn run(app: Arc<App>, database: &Path, settings: Settings) -> anyhow::
 
     let address = link_to(listener.local_addr()?);
     let mut greeting = format!("Database: {}\nListening on {address}\n", database.display());
-    if let Some(secret) = app.accounts.setup_secret().await? {
+    if let Some(secret) = app.accounts.offer_setup().await? {
         greeting += &format!("Create the first account: {address}#/setup?secret={secret}\n");
     }
     print(&greeting)?;

@@ -31,7 +31,7 @@ pub struct SetupStatus {
 #[utoipa::path(get, path = "/setup", security(()), responses((status = OK, body = SetupStatus)))]
 pub async fn setup_status(app: State) -> Result<Json<SetupStatus>> {
     Ok(Json(SetupStatus {
-        needed: app.accounts.setup_secret().await?.is_some(),
+        needed: !app.accounts.exist().await?,
     }))
 }
 

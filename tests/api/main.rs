@@ -1,0 +1,15 @@
+//! The real binary, driven over HTTP and the command line, with publishers on loopback.
+
+mod accounts;
+mod cli;
+mod events;
+mod folders;
+mod folders_model;
+mod harness;
+mod isolation;
+mod marks;
+mod opml;
+mod posts_model;
+mod requests;
+mod subscriptions;
+mod timelines;
