@@ -2,6 +2,9 @@
 
 pub mod document;
 mod feed_url;
+mod html;
+mod links;
+mod markup;
 pub mod opml;
 pub mod page;
 

@@ -1,174 +1,154 @@
-//! From a response's bytes to posts. No I/O.
+//! From a response's bytes to posts: decode, normalise, parse, recognise, clean. No I/O.
 
-use std::collections::HashMap;
+mod author;
+mod date;
+mod enclosure;
+mod identity;
+mod item;
+mod normalise;
+mod pairing;
+mod recognise;
+
+use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use feed_rs::model::Feed;
 use url::Url;
-use xxhash_rust::xxh3::xxh3_64;
+
+pub use self::enclosure::Enclosure;
+pub use self::identity::Identity;
+use self::item::Publisher;
+pub use self::item::{Item, Post};
+pub use self::recognise::{Recognised, recognise};
+pub use crate::html::{plain_text, sanitise};
+use crate::{links, markup};
+
+const MAX_DEPTH: usize = 100;
+const MAX_ITEMS: usize = 100_000;
 
 #[derive(Debug)]
 pub struct Document {
     pub title: Option<String>,
     pub site_url: Option<Url>,
     pub icon_url: Option<Url>,
+    /// How long the publisher asks readers to wait between polls.
     pub ttl: Option<Duration>,
-    /// Oldest first.
+    /// Oldest first, without exact repeats.
     pub items: Vec<Item>,
+    /// The text ends early. `items` holds only those that were complete.
+    pub cut_off: bool,
 }
 
+/// Why a body gave no document. It never quotes the body or the address.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Unreadable {
+    #[error("the reply is empty")]
+    Empty,
     #[error("this is a web page, not a feed")]
     WebPage,
+    #[error("this is an OPML list of feeds, not a feed; import it instead")]
+    Opml,
     #[error("this is not an RSS, Atom or JSON feed")]
     NotAFeed,
+    #[error("the feed is cut off before the end of its first post")]
+    CutOff,
+    #[error("the feed's JSON is broken or cut off at line {line}")]
+    BrokenJson { line: usize },
+    #[error("the feed's XML is nested more than {MAX_DEPTH} levels deep")]
+    TooDeep,
+    #[error("the feed lists more than {MAX_ITEMS} posts")]
+    TooManyItems,
+    #[error("the feed's xml:base makes its links too long")]
+    BaseTooLong,
+    #[error("Roarfeed's parser failed on this feed; please report it")]
+    ParserFailed,
 }
 
+/// Never panics: a fault in a parser fails this feed alone, as `ParserFailed`.
 pub fn parse(
     body: &[u8],
     content_type: Option<&str>,
     address: &Url,
 ) -> Result<Document, Unreadable> {
-    let read = || feed_rs::parser::parse(body).ok();
-    let Ok(Some(feed)) = std::panic::catch_unwind(read) else {
-        let html = content_type.is_some_and(|given| given.starts_with("text/html"));
-        return Err(if html {
-            Unreadable::WebPage
-        } else {
-            Unreadable::NotAFeed
-        });
+    let read = || read(&markup::decode(body, content_type), address);
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or(Err(Unreadable::ParserFailed))
+}
+
+fn read(text: &str, address: &Url) -> Result<Document, Unreadable> {
+    let parser = feed_rs::parser::Builder::new()
+        .timestamp_parser(date::parse)
+        .id_generator(|_, _, _| String::new())
+        .sanitize_content(false)
+        .build();
+    let parse = |atom: &str| {
+        parser
+            .parse(atom.as_bytes())
+            .map_err(|_| Unreadable::ParserFailed)
     };
+
+    let mut items = Vec::new();
+    let mut seen = HashSet::new();
+    let head = normalise::to_atom(text, &links::base(address), &mut |entry| {
+        let found = parse(entry)?.entries.into_iter().filter_map(Item::new);
+        items.extend(found.filter(|item| seen.insert(item.identity())));
+        if items.len() > MAX_ITEMS {
+            Err(Unreadable::TooManyItems)
+        } else {
+            Ok(())
+        }
+    })?;
+    if head.cut_off && items.is_empty() {
+        return Err(Unreadable::CutOff);
+    }
+
+    let feed = parse(&head.atom)?;
+    let site_url = site_url(&feed, address);
+    let publisher = Arc::new(Publisher {
+        base: base(site_url.as_ref(), address),
+        author: author::names(&feed.authors),
+    });
+    items
+        .iter_mut()
+        .for_each(|item| item.published_by(&publisher));
+    // Feeds list their newest first, unless their dates say otherwise.
+    items.reverse();
+    if items.iter().all(|item| item.published().is_some()) {
+        items.sort_by_key(Item::published);
+    }
+    let icon = feed.icon.or(feed.logo);
     Ok(Document {
-        title: feed.title.map(|title| title.content),
-        site_url: address
-            .join(feed.links.first().map_or("", |link| &link.href))
-            .ok()
-            .filter(|_| !feed.links.is_empty()),
-        icon_url: feed.icon.and_then(|icon| icon.uri.parse().ok()),
-        ttl: feed.ttl.map(|minutes| Duration::from_mins(minutes.into())),
-        items: feed.entries.into_iter().rev().map(Item).collect(),
+        title: feed
+            .title
+            .map(item::title)
+            .filter(|title| !title.is_empty()),
+        site_url,
+        icon_url: icon.and_then(|icon| links::resolve(&icon.uri, Some(&publisher.base))),
+        ttl: head.ttl,
+        items,
+        cut_off: head.cut_off,
     })
 }
 
-#[derive(Debug)]
-pub struct Item(feed_rs::model::Entry);
-
-impl Item {
-    pub fn identity(&self) -> Identity {
-        Identity([self.0.id.as_str(), self.body()].map(|text| xxh3_64(text.as_bytes())))
-    }
-
-    pub fn published(&self) -> Option<i64> {
-        self.0
-            .published
-            .or(self.0.updated)
-            .map(|time| time.timestamp())
-    }
-
-    pub fn title(&self) -> &str {
-        self.0.title.as_ref().map_or("", |title| &title.content)
-    }
-
-    pub fn clean(&self) -> Post {
-        let content = sanitise(self.body(), None);
-        Post {
-            title: self.title().into(),
-            url: self.0.links.first().map(|link| link.href.clone()),
-            author: self
-                .0
-                .authors
-                .first()
-                .and_then(|author| author.name.clone()),
-            published: self.published(),
-            excerpt: plain_text(&content).chars().take(200).collect(),
-            thumbnail: None,
-            enclosures: Vec::new(),
-            content,
-        }
-    }
-
-    fn body(&self) -> &str {
-        let content = self
-            .0
-            .content
-            .as_ref()
-            .and_then(|content| content.body.as_deref());
-        content
-            .or(self.0.summary.as_ref().map(|text| &*text.content))
-            .unwrap_or("")
-    }
+fn site_url(feed: &Feed, address: &Url) -> Option<Url> {
+    let site = links::resolve(item::page(&feed.links)?, Some(&links::base(address)))?;
+    // Some feeds give their own address, secrets included, as their site's.
+    let repeats_query = site
+        .query_pairs()
+        .any(|pair| address.query_pairs().any(|own| own == pair));
+    let has_credentials = !site.username().is_empty() || site.password().is_some();
+    Some(if repeats_query || has_credentials {
+        links::base(&site)
+    } else {
+        site
+    })
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Identity([u64; 2]);
-
-impl Identity {
-    pub fn to_bytes(self) -> Vec<u8> {
-        self.0.map(u64::to_le_bytes).concat()
-    }
-
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let words: [[u8; 8]; 2] = bytes.as_chunks().0.try_into().ok()?;
-        Some(Self(words.map(u64::from_le_bytes)))
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Recognised {
-    New,
-    Unchanged(u32),
-    Edited(u32),
-}
-
-pub fn recognise(
-    items: &[Item],
-    known: impl IntoIterator<Item = (u32, Identity)>,
-) -> Vec<Recognised> {
-    let known: HashMap<_, _> = known
-        .into_iter()
-        .map(|(seq, id)| (id.0[0], (seq, id)))
-        .collect();
-    let recognise = |identity: Identity| match known.get(&identity.0[0]) {
-        Some(&(seq, stored)) if stored == identity => Recognised::Unchanged(seq),
-        Some(&(seq, _)) => Recognised::Edited(seq),
-        None => Recognised::New,
-    };
-    items.iter().map(Item::identity).map(recognise).collect()
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Post {
-    pub title: String,
-    pub url: Option<String>,
-    pub author: Option<String>,
-    pub published: Option<i64>,
-    pub excerpt: String,
-    pub thumbnail: Option<String>,
-    pub enclosures: Vec<Enclosure>,
-    pub content: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Enclosure {
-    pub url: String,
-    #[serde(rename = "type")]
-    pub media_type: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub length: Option<u64>,
-}
-
-pub fn sanitise(html: &str, base: Option<&Url>) -> String {
-    let relative = base.cloned().map_or(
-        ammonia::UrlRelative::Deny,
-        ammonia::UrlRelative::RewriteWithBase,
-    );
-    ammonia::Builder::default()
-        .url_relative(relative)
-        .clean(html)
-        .to_string()
-}
-
-pub fn plain_text(sanitised_html: &str) -> String {
-    htmlize::unescape(ammonia::Builder::empty().clean(sanitised_html).to_string()).into_owned()
+/// Relative links belong to the site, not to another host that serves its feed.
+fn base(site: Option<&Url>, address: &Url) -> Url {
+    links::base(
+        site.filter(|site| site.host() != address.host())
+            .unwrap_or(address),
+    )
 }

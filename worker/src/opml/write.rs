@@ -50,10 +50,13 @@ fn write_level(out: &mut String, outlines: &[Outline], depth: usize) {
 
 fn write_attribute(out: &mut String, name: &str, value: &str) {
     out.extend([" ", name, "=\""]);
-    for character in quick_xml::escape::escape(value).chars() {
+    let value = quick_xml::escape::escape(value);
+    for (at, character) in value.char_indices() {
         match character {
-            // Written plainly, these would be read as spaces.
-            '\t' | '\n' | '\r' => _ = write!(out, "&#{};", u32::from(character)),
+            // Written plainly, these would be read as spaces, or as bytes in the wrong encoding.
+            '\t' | '\n' | '\r' | '\u{fffd}' => _ = write!(out, "&#{};", u32::from(character)),
+            // And these would be trimmed.
+            ' ' if at == 0 || at + 1 == value.len() => out.push_str("&#32;"),
             // XML has no way to write these.
             '\0'..='\x1f' | '\u{fffe}' | '\u{ffff}' => {}
             other => out.push(other),

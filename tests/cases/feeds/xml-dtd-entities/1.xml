@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE rss [
+<!ENTITY a "boom">
+<!ENTITY b "&a;&a;&a;">
+]>
+<rss version="2.0">
+<channel>
+  <title>Example Notes</title>
+  <link>https://example.com/</link>
+  <item>
+    <title>Plain &b;</title>
+    <link>https://example.com/a</link>
+    <guid isPermaLink="false">a</guid>
+    <pubDate>05 Mar 2024 10:00:00 GMT</pubDate>
+    <description>A short note.</description>
+  </item>
+</channel>
+</rss>

@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<rss version="2.0">
+<channel>
+  <title>Example Notes</title>
+  <link>https://example.com/</link>
+  <item>
+    <title>Sowing beans</title>
+    <link>https://example.com/beans</link>
+    <guid isPermaLink="false">beans</guid>
+    <pubDate>05 Mar 2024 10:00:00 GMT</pubDate>
+    <description>A short note.</description>
+  </item>
+  <item>
+    <title>Cut</title>
+    <link>https://example.com/b</link>
+    <guid isPermaLink="false">b</guid>
+    <pubDate>05 Mar 2024 10:00:00 GMT</pubDate>
+    <description>A shor
