@@ -56,17 +56,28 @@ CREATE TABLE placements (
     UNIQUE (subscription_id, folder_id)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE stars (
+CREATE TABLE labels (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
+    name    TEXT NOT NULL,
+    UNIQUE (user_id, name)
+) STRICT;
+
+-- Stars and labels on posts.
+CREATE TABLE saves (
     subscription_id INTEGER NOT NULL REFERENCES subscriptions ON DELETE CASCADE,
+    -- 0: a star.
+    label_id        INTEGER NOT NULL,
     seq             INTEGER NOT NULL,
-    -- The text that was starred: `post_texts.id` and its revision then.
+    -- The text that was saved: `post_texts.id` and its revision then.
     text_id         INTEGER NOT NULL,
     revision        INTEGER NOT NULL,
     at              INTEGER NOT NULL,
-    PRIMARY KEY (subscription_id, seq)
+    PRIMARY KEY (subscription_id, label_id, seq)
 ) STRICT, WITHOUT ROWID;
 
-CREATE INDEX stars_by_text ON stars (text_id, revision);
+-- "Has anybody saved this text?"
+CREATE INDEX saves_by_text ON saves (text_id, revision);
 
 -- Texts that a publisher replaced after somebody had saved them.
 CREATE TABLE saved_texts (
@@ -78,7 +89,7 @@ CREATE TABLE saved_texts (
 ) STRICT;
 
 CREATE TRIGGER keep_saved_text BEFORE UPDATE OF revision ON post_texts
-WHEN EXISTS (SELECT 1 FROM stars WHERE text_id = old.id AND revision = old.revision)
+WHEN EXISTS (SELECT 1 FROM saves WHERE text_id = old.id AND revision = old.revision)
 BEGIN
     INSERT INTO saved_texts VALUES (old.id, old.revision, old.title, old.body);
 END;
@@ -89,8 +100,10 @@ CREATE TABLE journal (
     -- `users.version` after the change.
     version         INTEGER NOT NULL,
     subscription_id INTEGER NOT NULL,
-    -- 'read' names posts one by one; 'bulk-read' takes a whole selection.
-    change          TEXT NOT NULL CHECK (change IN ('read', 'bulk-read', 'unread', 'star', 'unstar')),
+    -- The label that the posts gained or lost, 0 being the star. Null: read state changed.
+    label_id        INTEGER,
+    -- 'set' names posts one by one; 'bulk-set' takes a whole selection.
+    change          TEXT NOT NULL CHECK (change IN ('set', 'bulk-set', 'clear')),
     at              INTEGER NOT NULL,
     seqs            BLOB NOT NULL,
     PRIMARY KEY (user_id, version, subscription_id)

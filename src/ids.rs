@@ -34,6 +34,7 @@ ids! {
     CredentialId,
     FeedId,
     FolderId,
+    LabelId,
     /// Ids rise in the order in which posts reach a user, and are never reused.
     PostId,
     SubscriptionId,

@@ -7,11 +7,11 @@ use crate::ids::SubscriptionId;
 
 #[derive(Default)]
 pub struct Changes {
-    /// Folders, subscriptions, titles or the health of feeds.
+    /// Folders, labels, subscriptions, titles or the health of feeds.
     pub tree: bool,
     /// Where posts arrived or were edited.
     pub posts: Vec<SubscriptionId>,
-    /// Where posts were marked or starred.
+    /// Where posts were marked, starred or labelled.
     pub state: Vec<SubscriptionId>,
 }
 
@@ -26,7 +26,9 @@ pub fn between(old: &Library, new: &Library) -> Changes {
         if was.is_some_and(|was| Arc::ptr_eq(was, now)) {
             continue;
         }
-        if was.is_some_and(|was| was.read != now.read || was.starred != now.starred) {
+        if was.is_some_and(|was| {
+            (&was.read, &was.starred, &was.labelled) != (&now.read, &now.starred, &now.labelled)
+        }) {
             changes.state.push(now.id);
         }
         if now.active {

@@ -1,6 +1,9 @@
 //! What one user follows and has read, in memory, as of one moment.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
 use roaring::RoaringBitmap;
 use url::Url;
@@ -8,14 +11,15 @@ use url::Url;
 use super::tree::Tree;
 use crate::{
     error::{Error, Result},
-    ids::{PostId, SubscriptionId, UserId},
+    ids::{LabelId, PostId, SubscriptionId, UserId},
     store::{
         Connection,
         arrivals::{self, Arrival},
         feeds::{self, Feed},
         journal,
+        labels::{self, Label},
         posts::PostRow,
-        stars,
+        saves::{self, STAR},
         subscriptions::{self, SubscriptionRow},
         users::{self, Versions},
     },
@@ -25,18 +29,21 @@ pub struct Library {
     pub user: UserId,
     pub versions: Versions,
     pub tree: Arc<Tree>,
+    /// By name.
+    pub labels: Arc<[Label]>,
     /// Retired ones too, in order of id.
     pub subscriptions: Vec<Arc<Subscription>>,
 }
 
 pub struct Subscription {
     pub id: SubscriptionId,
-    /// False once retired, when only its starred posts can be seen.
+    /// False once retired, when only its starred and labelled posts can be seen.
     pub active: bool,
     pub feed: Feed,
     pub read: RoaringBitmap,
     pub unread: RoaringBitmap,
     pub starred: RoaringBitmap,
+    pub labelled: BTreeMap<LabelId, RoaringBitmap>,
     /// Latest first.
     pub backlogs: Vec<Arrival>,
     own_title: Option<String>,
@@ -79,6 +86,7 @@ impl Library {
             user,
             versions,
             tree: Arc::new(Tree::load(conn, user, &ids)?),
+            labels: labels::list(conn, user)?.into(),
             subscriptions: subscriptions.collect::<Result<_>>()?,
         })
     }
@@ -108,6 +116,7 @@ impl Library {
             user: self.user,
             versions,
             tree: self.tree.clone(),
+            labels: self.labels.clone(),
             subscriptions,
         })
     }
@@ -150,12 +159,14 @@ impl Subscription {
 
     fn load(conn: &Connection, row: SubscriptionRow) -> Result<Arc<Self>> {
         let feed = feeds::get(conn, row.feed)?;
+        let mut labelled = saves::by_label(conn, row.id)?;
         Ok(Arc::new(Self {
             id: row.id,
             active: row.active,
             unread: &feed.live - &row.read,
             read: row.read,
-            starred: stars::seqs(conn, row.id)?,
+            starred: labelled.remove(&STAR).unwrap_or_default(),
+            labelled,
             backlogs: arrivals::backlogs(conn, row.id)?,
             own_title: row.title,
             feed,

@@ -1,4 +1,4 @@
-//! Changing which posts are read and starred.
+//! Changing which posts are read, starred and labelled.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ use crate::{
     store::{
         Connection,
         journal::{self, Change, Entry},
-        posts, stars, subscriptions, users,
+        posts, saves, subscriptions, users,
     },
     time::{DAY, Timestamp},
 };
@@ -25,7 +25,7 @@ pub const JOURNAL_SECONDS: i64 = 30 * DAY;
 /// Old entries are cleared once in this many changes, rather than looked for in each.
 const PRUNE_EVERY: i64 = 64;
 
-type Targets = BTreeMap<SubscriptionId, RoaringBitmap>;
+pub(super) type Targets = BTreeMap<SubscriptionId, RoaringBitmap>;
 
 /// Which of a selection's posts a bulk mark spares.
 #[derive(Clone, Copy, Default)]
@@ -86,22 +86,32 @@ pub fn mark_read(
     })
 }
 
-/// Makes unread what the journal's entry `version` made read, but for posts marked again since.
+/// Reverses the journal's entries of that version, but for posts whose state was set again since.
 pub(super) fn take_back(
     conn: &Connection,
     user: UserId,
     version: i64,
     now: Timestamp,
 ) -> Result<()> {
-    let mut targets = Targets::new();
-    for entry in journal::marks_from(conn, user, version)? {
-        if entry.version == version {
-            targets.insert(entry.subscription, entry.seqs);
-        } else if let Some(seqs) = targets.get_mut(&entry.subscription) {
-            *seqs -= entry.seqs;
-        }
+    let mut entries = journal::from_version(conn, user, version)?;
+    let later = entries.split_off(entries.partition_point(|entry| entry.version == version));
+    let Some(change) = entries.first().map(|entry| entry.change) else {
+        return Ok(());
+    };
+    let mut targets = Targets::from_iter(
+        entries
+            .into_iter()
+            .map(|entry| (entry.subscription, entry.seqs)),
+    );
+    for entry in later
+        .into_iter()
+        .filter(|entry| entry.change.label() == change.label())
+    {
+        targets
+            .entry(entry.subscription)
+            .and_modify(|seqs| *seqs -= entry.seqs);
     }
-    apply(conn, user, Change::Unread, targets, now).map(drop)
+    apply(conn, user, change.opposite(), targets, now).map(drop)
 }
 
 fn within(
@@ -125,7 +135,7 @@ fn within(
 }
 
 /// Makes a change, and journals and returns what it really changed.
-fn apply(
+pub(super) fn apply(
     conn: &Connection,
     user: UserId,
     change: Change,
@@ -137,8 +147,12 @@ fn apply(
         let seqs = match change {
             Change::Read | Change::BulkRead => flip_read(conn, subscription, |read| seqs - read)?,
             Change::Unread => flip_read(conn, subscription, |read| seqs & read)?,
-            Change::Star => those_that(seqs, |seq| stars::insert(conn, subscription, seq, now))?,
-            Change::Unstar => those_that(seqs, |seq| stars::delete(conn, subscription, seq))?,
+            Change::Label(label) => those_that(seqs, |seq| {
+                saves::insert(conn, subscription, label, seq, now)
+            })?,
+            Change::Unlabel(label) => {
+                those_that(seqs, |seq| saves::delete(conn, subscription, label, seq))?
+            }
         };
         if seqs.is_empty() {
             continue;
@@ -150,9 +164,10 @@ fn apply(
         let entry = Entry {
             version,
             subscription,
+            change,
             seqs,
         };
-        journal::insert(conn, user, change, &entry, now)?;
+        journal::insert(conn, user, &entry, now)?;
         entries.push(entry);
     }
     if entries

@@ -3,6 +3,7 @@
 pub mod changes;
 pub mod counts;
 pub mod folders;
+pub mod labels;
 pub mod library;
 pub mod marks;
 pub mod opml;
@@ -58,7 +59,7 @@ impl Reader {
         self.store.read(read).await
     }
 
-    /// Changes the state of posts that a selection names.
+    /// Makes a change that needs the library, such as marking a selection.
     pub async fn mark<T>(
         &self,
         user: UserId,

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, hash_map};
 
-use roaring::RoaringBitmap;
+use roaring::{MultiOps, RoaringBitmap};
 
 use super::library::{Library, Subscription};
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
         arrivals::{self, Arrival},
         feeds,
         posts::{self, PostRow},
-        stars, subscriptions,
+        saves, subscriptions,
         texts::{self, Detail, Text},
     },
 };
@@ -57,6 +57,18 @@ impl<'a> Post<'a> {
 
     pub fn is_starred(&self) -> bool {
         self.subscription.starred.contains(self.row.seq)
+    }
+
+    /// The names of its labels.
+    pub fn labels(&self, library: &Library) -> Vec<String> {
+        let labelled = &self.subscription.labelled;
+        let has = |id| {
+            labelled
+                .get(id)
+                .is_some_and(|seqs| seqs.contains(self.row.seq))
+        };
+        let labels = library.labels.iter().filter(|label| has(&label.id));
+        labels.map(|label| label.name.clone()).collect()
     }
 }
 
@@ -136,7 +148,10 @@ fn visible_in(
 ) -> Result<Option<(SubscriptionId, RoaringBitmap)>> {
     Ok(match subscriptions::to_feed(conn, user, feed)? {
         Some(row) if row.active => Some((row.id, feeds::live_and_listed(conn, feed)?.0)),
-        Some(retired) => Some((retired.id, stars::seqs(conn, retired.id)?)),
+        Some(retired) => Some((
+            retired.id,
+            saves::by_label(conn, retired.id)?.into_values().union(),
+        )),
         None => None,
     })
 }

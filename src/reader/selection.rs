@@ -6,10 +6,13 @@ use roaring::RoaringBitmap;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::library::{Library, Subscription};
+use super::{
+    labels::LabelRef,
+    library::{Library, Subscription},
+};
 use crate::{
     error::{Error, Result},
-    ids::{FolderId, SubscriptionId},
+    ids::{FolderId, LabelId, SubscriptionId},
 };
 
 /// The posts that meet every condition given; with none, all of them.
@@ -19,8 +22,9 @@ pub struct Selection {
     /// In this folder's subtree.
     pub folder: Option<FolderId>,
     pub subscription: Option<SubscriptionId>,
-    /// Starred posts include those of feeds that are no longer followed.
+    /// Starred and labelled posts include those of feeds that are no longer followed.
     pub starred: Option<bool>,
+    pub label: Option<LabelRef>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ToSchema)]
@@ -41,16 +45,23 @@ pub struct Matched<'a> {
 impl Selection {
     /// In order of subscription id.
     pub fn matches<'a>(&self, library: &'a Library, status: Status) -> Result<Vec<Matched<'a>>> {
+        let label = self
+            .label
+            .as_ref()
+            .map(|label| label.resolve(library))
+            .transpose()?;
         let subscriptions = self.subscriptions(library)?.into_iter();
         let matches = subscriptions.map(|subscription| Matched {
             subscription,
-            seqs: self.seqs(subscription, status),
+            seqs: self.seqs(subscription, status, label.map(|label| label.id)),
         });
         Ok(matches.filter(|matched| !matched.seqs.is_empty()).collect())
     }
 
     fn subscriptions<'a>(&self, library: &'a Library) -> Result<Vec<&'a Subscription>> {
-        let shown = |subscription: &Subscription| subscription.active || self.starred == Some(true);
+        let shown = |subscription: &Subscription| {
+            subscription.active || self.starred == Some(true) || self.label.is_some()
+        };
         let mut subscriptions: Vec<&Subscription> = match self.folder {
             Some(folder) => {
                 let covered = library.tree.folder(folder)?.covers.iter();
@@ -70,11 +81,24 @@ impl Selection {
         Ok(subscriptions)
     }
 
-    fn seqs<'a>(&self, subscription: &'a Subscription, status: Status) -> Cow<'a, RoaringBitmap> {
+    fn seqs<'a>(
+        &self,
+        subscription: &'a Subscription,
+        status: Status,
+        label: Option<LabelId>,
+    ) -> Cow<'a, RoaringBitmap> {
         let seqs = match status {
             Status::All => Cow::Borrowed(&subscription.feed.live),
             Status::Unread => Cow::Borrowed(&subscription.unread),
             Status::Read => Cow::Owned(&subscription.feed.live & &subscription.read),
+        };
+        let seqs = match label.map(|label| subscription.labelled.get(&label)) {
+            None => seqs,
+            Some(labelled) => Cow::Owned(
+                labelled
+                    .map(|labelled| &*seqs & labelled)
+                    .unwrap_or_default(),
+            ),
         };
         match self.starred {
             None => seqs,

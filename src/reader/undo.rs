@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::{
     arranging,
     folders::{self, Edit},
+    labels,
     marks::{self, JOURNAL_SECONDS},
     siblings::Sibling,
     subscriptions,
 };
 use crate::{
     error::{Error, Result},
-    ids::{FolderId, PostId, SubscriptionId, UndoId, UserId},
+    ids::{FolderId, LabelId, PostId, SubscriptionId, UndoId, UserId},
     store::{self, Connection, placements, undos},
     time::Timestamp,
 };
@@ -52,6 +53,10 @@ pub(super) enum Step {
         from: FolderId,
         to: FolderId,
         before: Option<Sibling>,
+    },
+    RestoreLabel {
+        label: LabelId,
+        name: String,
     },
     Rename {
         folder: FolderId,
@@ -149,6 +154,9 @@ fn take(
                     before,
                 )?;
             }
+        }
+        Step::RestoreLabel { label, ref name } => {
+            labels::insert(conn, Some(label), user, name)?;
         }
         Step::Rename { folder, ref name } => {
             folders::edit(

@@ -3,11 +3,14 @@
 use std::ops::ControlFlow;
 
 use roaring::RoaringBitmap;
-use rusqlite::{Connection, Result, Row, ToSql, types::ToSqlOutput};
+use rusqlite::{Connection, Result, Row};
 
-use super::sql::{Sql, bitmap, blob};
+use super::{
+    saves::STAR,
+    sql::{Sql, bitmap, blob},
+};
 use crate::{
-    ids::{SubscriptionId, UserId},
+    ids::{LabelId, SubscriptionId, UserId},
     time::Timestamp,
 };
 
@@ -16,34 +19,61 @@ pub enum Change {
     Read,
     BulkRead,
     Unread,
-    Star,
-    Unstar,
+    Label(LabelId),
+    Unlabel(LabelId),
 }
 
 pub struct Entry {
     pub version: i64,
     pub subscription: SubscriptionId,
+    pub change: Change,
     pub seqs: RoaringBitmap,
 }
 
-pub fn insert(
-    conn: &Connection,
-    user: UserId,
-    change: Change,
-    entry: &Entry,
-    now: Timestamp,
-) -> Result<()> {
-    let sql = "INSERT INTO journal (user_id, version, subscription_id, change, at, seqs)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
-    let params = (
-        user,
-        entry.version,
-        entry.subscription,
-        change,
-        now,
-        blob(&entry.seqs),
-    );
-    conn.run(sql, params).map(drop)
+impl Change {
+    pub const STAR: Self = Self::Label(STAR);
+    pub const UNSTAR: Self = Self::Unlabel(STAR);
+
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Read | Self::BulkRead => Self::Unread,
+            Self::Unread => Self::BulkRead,
+            Self::Label(label) => Self::Unlabel(label),
+            Self::Unlabel(label) => Self::Label(label),
+        }
+    }
+
+    /// `None` for a change of read state.
+    pub fn label(self) -> Option<LabelId> {
+        match self {
+            Self::Label(label) | Self::Unlabel(label) => Some(label),
+            _ => None,
+        }
+    }
+}
+
+pub fn insert(conn: &Connection, user: UserId, entry: &Entry, now: Timestamp) -> Result<()> {
+    let sql = "INSERT INTO journal (user_id, version, subscription_id, label_id, change, at, seqs)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)";
+    let change = match entry.change {
+        Change::Read | Change::Label(_) => "set",
+        Change::BulkRead => "bulk-set",
+        Change::Unread | Change::Unlabel(_) => "clear",
+    };
+    let (label, seqs) = (entry.change.label(), blob(&entry.seqs));
+    conn.run(
+        sql,
+        (
+            user,
+            entry.version,
+            entry.subscription,
+            label,
+            change,
+            now,
+            seqs,
+        ),
+    )
+    .map(drop)
 }
 
 /// The subscriptions whose state changed after `version`, some of them more than once.
@@ -52,11 +82,10 @@ pub fn touched_since(conn: &Connection, user: UserId, version: i64) -> Result<Ve
     conn.all(sql, (user, version), |row| row.get(0))
 }
 
-/// The changes to read state from `version` on, in order.
-pub fn marks_from(conn: &Connection, user: UserId, version: i64) -> Result<Vec<Entry>> {
-    let sql = "SELECT version, subscription_id, seqs FROM journal
-               WHERE user_id = ?1 AND version >= ?2 AND change IN ('read', 'bulk-read', 'unread')
-               ORDER BY version";
+/// The entries from `version` on, in order.
+pub fn from_version(conn: &Connection, user: UserId, version: i64) -> Result<Vec<Entry>> {
+    let sql = "SELECT version, subscription_id, label_id, change, seqs FROM journal
+               WHERE user_id = ?1 AND version >= ?2 ORDER BY version";
     conn.all(sql, (user, version), entry)
 }
 
@@ -67,8 +96,8 @@ pub fn scan_reads(
     since: Timestamp,
     mut visit: impl FnMut(Entry) -> ControlFlow<()>,
 ) -> Result<()> {
-    let sql = "SELECT version, subscription_id, seqs FROM journal
-               WHERE user_id = ?1 AND change = 'read' AND at >= ?2
+    let sql = "SELECT version, subscription_id, label_id, change, seqs FROM journal
+               WHERE user_id = ?1 AND label_id IS NULL AND change = 'set' AND at >= ?2
                ORDER BY version DESC, subscription_id DESC";
     for row in conn.prepare_cached(sql)?.query_map((user, since), entry)? {
         if visit(row?).is_break() {
@@ -86,22 +115,18 @@ pub fn prune(conn: &Connection, user: UserId, before: Timestamp) -> Result<bool>
 }
 
 fn entry(row: &Row) -> Result<Entry> {
-    let (version, subscription) = row.try_into()?;
+    let (version, subscription, label) = row.try_into()?;
+    let change = match (label, row.get_ref(3)?.as_str()?) {
+        (None, "set") => Change::Read,
+        (None, "bulk-set") => Change::BulkRead,
+        (None, _) => Change::Unread,
+        (Some(label), "clear") => Change::Unlabel(label),
+        (Some(label), _) => Change::Label(label),
+    };
     Ok(Entry {
         version,
         subscription,
-        seqs: bitmap(row, 2)?,
+        change,
+        seqs: bitmap(row, 4)?,
     })
-}
-
-impl ToSql for Change {
-    fn to_sql(&self) -> Result<ToSqlOutput<'_>> {
-        Ok(match self {
-            Self::Read => "read".into(),
-            Self::BulkRead => "bulk-read".into(),
-            Self::Unread => "unread".into(),
-            Self::Star => "star".into(),
-            Self::Unstar => "unstar".into(),
-        })
-    }
 }

@@ -54,15 +54,15 @@ pub fn with_ids(
         .collect()
 }
 
-/// The title and body that were starred, if the publisher has replaced them since.
+/// The title and body that were first starred or labelled, if the publisher has replaced them since.
 pub fn saved(
     conn: &Connection,
     subscription: SubscriptionId,
-    seq: u32,
+    id: PostId,
 ) -> Result<Option<(String, String)>> {
-    let sql = "SELECT title, body FROM stars JOIN saved_texts USING (text_id, revision)
-               WHERE subscription_id = ?1 AND seq = ?2";
-    conn.first(sql, (subscription, seq), |row| {
+    let sql = "SELECT title, body FROM saved_texts CROSS JOIN saves USING (text_id, revision)
+               WHERE subscription_id = ?1 AND text_id = ?2 ORDER BY revision";
+    conn.first(sql, (subscription, id), |row| {
         Ok((row.get(0)?, row.get::<_, Body>(1)?.0))
     })
 }

@@ -60,6 +60,11 @@ async fn another_users_id_is_not_found_and_changes_nothing() {
         undo,
         token,
     } = furnish(&ann, &publisher, "private").await;
+    ann.post(
+        "/posts/state",
+        json!({ "ids": [post], "add_labels": ["Private"] }),
+    )
+    .await;
     let own = furnish(&eve, &publisher, "own").await;
     let (own_folder, own_subscription) = (own.folder, own.subscription);
     let url = publisher.publish("other", &[]);
@@ -174,6 +179,10 @@ async fn another_users_id_is_not_found_and_changes_nothing() {
             "/refresh".into(),
             json!({ "subscription": subscription }),
         ),
+        ("GET", "/posts?label=Private".into(), none.clone()),
+        ("POST", "/posts/mark-read".into(), json!({ "label": 1 })),
+        ("PATCH", "/labels/1".into(), json!({ "name": "x" })),
+        ("DELETE", "/labels/1".into(), none.clone()),
         ("DELETE", format!("/tokens/{token}"), none.clone()),
         ("DELETE", format!("/sessions/{session}"), none.clone()),
     ];

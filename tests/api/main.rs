@@ -7,6 +7,7 @@ mod folders;
 mod folders_model;
 mod harness;
 mod isolation;
+mod labels;
 mod marks;
 mod opml;
 mod posts_model;

@@ -142,7 +142,7 @@ async fn a_post_has_its_documented_shape() {
     let mut expected = json!({
         "id": 1, "subscription_id": subscription, "title": "Beans", "url": format!("{url}/Beans"),
         "author": null, "published": "2024-03-01T00:00:00Z", "excerpt": "All about Beans.",
-        "thumbnail": null, "read": false, "starred": false, "enclosures": [],
+        "thumbnail": null, "read": false, "starred": false, "labels": [], "enclosures": [],
     });
     assert_eq!(
         ann.get("/posts").await,

@@ -15,15 +15,17 @@ use crate::{
     reader::{
         self,
         counts::Counts,
+        labels,
         marks::{self, Bounds},
         posts,
         selection::Selection,
     },
-    store::journal::Change,
+    store::{self, journal::Change},
     time::Timestamp,
 };
 
 const MAX_IDS: usize = 10_000;
+const MAX_LABELS: usize = 100;
 
 /// Count unread posts
 #[utoipa::path(get, path = "/counts", responses((status = OK, body = Counts)))]
@@ -52,6 +54,7 @@ pub struct PostState {
     id: PostId,
     read: bool,
     starred: bool,
+    labels: Vec<String>,
 }
 
 /// Get the state of posts, leaving out unknown ids
@@ -75,6 +78,7 @@ pub async fn get_states(
             id: post.id,
             read: post.is_read(),
             starred: post.is_starred(),
+            labels: post.labels(library),
         });
         Ok(Json(PostStates {
             posts: posts.collect(),
@@ -90,9 +94,16 @@ pub struct StateChange {
     ids: Vec<PostId>,
     read: Option<bool>,
     starred: Option<bool>,
+    /// Names. A label is made when it is first used.
+    #[serde(default)]
+    #[schema(max_items = 100)]
+    add_labels: Vec<String>,
+    #[serde(default)]
+    #[schema(max_items = 100)]
+    remove_labels: Vec<String>,
 }
 
-/// Mark posts read or unread, and star or unstar them
+/// Mark posts read or unread, and change their stars and labels
 ///
 /// If any id is unknown, nothing changes.
 #[utoipa::path(post, path = "/posts/state", request_body = StateChange, responses((status = NO_CONTENT)))]
@@ -102,14 +113,19 @@ pub async fn set_state(
     Json(body): Json<StateChange>,
 ) -> Result<NoContent> {
     check_count(&body.ids)?;
+    if body.add_labels.len().max(body.remove_labels.len()) > MAX_LABELS {
+        return Err(Error::Invalid(format!(
+            "One request can name at most {MAX_LABELS} labels."
+        )));
+    }
     let read = body
         .read
         .map(|read| if read { Change::Read } else { Change::Unread });
     let starred = body.starred.map(|starred| {
         if starred {
-            Change::Star
+            Change::STAR
         } else {
-            Change::Unstar
+            Change::UNSTAR
         }
     });
     let write = app.store.write(|conn| {
@@ -117,7 +133,20 @@ pub async fn set_state(
         if posts.len() < body.ids.len() {
             return Err(Error::NotFound("post"));
         }
-        for change in read.into_iter().chain(starred) {
+        let mut changes = Vec::from_iter(read.into_iter().chain(starred));
+        for name in &body.remove_labels {
+            changes.extend(
+                store::labels::find(conn, caller.user.id, name.trim())?.map(Change::Unlabel),
+            );
+        }
+        for name in &body.add_labels {
+            changes.push(Change::Label(labels::find_or_create(
+                conn,
+                caller.user.id,
+                name,
+            )?));
+        }
+        for change in changes {
             marks::set(conn, caller.user.id, &posts, change, Timestamp::now())?;
         }
         Ok(NoContent)

@@ -4,6 +4,7 @@ mod credentials;
 mod document;
 mod events;
 mod folders;
+mod labels;
 mod marks;
 mod opml;
 mod posts;
@@ -44,6 +45,8 @@ fn documented_routes() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(marks::get_states, marks::set_state))
         .routes(routes!(marks::mark_read))
         .routes(routes!(marks::undo))
+        .routes(routes!(labels::list_labels))
+        .routes(routes!(labels::rename_label, labels::delete_label))
         .merge(opml::routes())
         .routes(routes!(events::events))
         .routes(routes!(session::setup_status, session::set_up))

@@ -10,6 +10,7 @@ use crate::{
     error::{Error, Result},
     ids::{PostId, SubscriptionId},
     reader::{
+        library::Library,
         posts,
         selection::{Selection, Status},
         timeline::{self, Order},
@@ -25,7 +26,7 @@ const MAX_LIMIT: usize = 200;
 pub struct Post {
     id: PostId,
     subscription_id: SubscriptionId,
-    /// Only on a starred post of a feed that is no longer followed.
+    /// Only on a starred or labelled post of a feed that is no longer followed.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     feed_title: Option<String>,
@@ -42,12 +43,13 @@ pub struct Post {
     thumbnail: Option<String>,
     read: bool,
     starred: bool,
+    labels: Vec<String>,
     enclosures: Vec<Enclosure>,
     /// Sanitised HTML.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     content: Option<String>,
-    /// On a single post: the text that was starred, if the publisher has edited it since.
+    /// On a single post: the text that was starred or labelled, if the publisher has edited it since.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     saved: Option<SavedText>,
@@ -118,7 +120,7 @@ pub async fn list_posts(
     let view = app.reader.view(caller.user.id, |conn, library| {
         let page = timeline::page(conn, library, &request)?;
         let posts = posts::with_texts(conn, page.posts, detail)?
-            .map(Post::from)
+            .map(|(post, text)| Post::new(library, post, text))
             .collect();
         Ok(Json(Page {
             posts,
@@ -137,18 +139,18 @@ pub async fn get_post(app: State, caller: Caller, Path(id): Path<PostId>) -> Res
         let (post, text) = posts::with_texts(conn, found, Detail::Content)?
             .next()
             .ok_or(Error::NotFound("post"))?;
-        let saved = texts::saved(conn, post.subscription.id, post.row.seq)?;
+        let saved = texts::saved(conn, post.subscription.id, post.row.id)?;
         let saved = saved.map(|(title, content)| SavedText { title, content });
         Ok(Json(Post {
             saved,
-            ..(post, text).into()
+            ..Post::new(library, post, text)
         }))
     });
     view.await
 }
 
-impl From<(posts::Post<'_>, Text)> for Post {
-    fn from((post, text): (posts::Post, Text)) -> Self {
+impl Post {
+    fn new(library: &Library, post: posts::Post, text: Text) -> Self {
         let subscription = post.subscription;
         let enclosures = text.enclosures.into_iter();
         Self {
@@ -163,6 +165,7 @@ impl From<(posts::Post<'_>, Text)> for Post {
             thumbnail: text.thumbnail,
             read: post.is_read(),
             starred: post.is_starred(),
+            labels: post.labels(library),
             enclosures: enclosures
                 .map(|file| Enclosure {
                     url: file.url,

@@ -1,0 +1,70 @@
+//! Stars and labels on posts. Either one saves the post: it is never pruned, and its text is kept.
+
+use std::collections::BTreeMap;
+
+use roaring::RoaringBitmap;
+use rusqlite::{Connection, Result};
+
+use super::sql::Sql;
+use crate::{
+    ids::{LabelId, SubscriptionId},
+    time::Timestamp,
+};
+
+/// A star is stored as this label, which no row of `labels` has.
+pub const STAR: LabelId = LabelId(0);
+
+/// A subscription's saved posts, by label.
+pub fn by_label(
+    conn: &Connection,
+    subscription: SubscriptionId,
+) -> Result<BTreeMap<LabelId, RoaringBitmap>> {
+    let mut statement =
+        conn.prepare_cached("SELECT label_id, seq FROM saves WHERE subscription_id = ?1")?;
+    let mut rows = statement.query([subscription])?;
+    let mut saved = BTreeMap::<_, RoaringBitmap>::new();
+    while let Some(row) = rows.next()? {
+        saved.entry(row.get(0)?).or_default().insert(row.get(1)?);
+    }
+    Ok(saved)
+}
+
+/// The posts that were given the label at `since` or later, and still have it.
+pub fn made_since(
+    conn: &Connection,
+    subscription: SubscriptionId,
+    label: LabelId,
+    since: Timestamp,
+) -> Result<RoaringBitmap> {
+    conn.prepare_cached(
+        "SELECT seq FROM saves WHERE subscription_id = ?1 AND label_id = ?2 AND at >= ?3",
+    )?
+    .query_map((subscription, label, since), |row| row.get::<_, u32>(0))?
+    .collect()
+}
+
+/// False if the post had the label already.
+pub fn insert(
+    conn: &Connection,
+    subscription: SubscriptionId,
+    label: LabelId,
+    seq: u32,
+    now: Timestamp,
+) -> Result<bool> {
+    let sql = "INSERT OR IGNORE INTO saves (subscription_id, label_id, seq, text_id, revision, at)
+               SELECT s.id, ?2, p.seq, t.id, t.revision, ?4
+               FROM subscriptions s JOIN posts p USING (feed_id) JOIN post_texts t ON t.id = p.id
+               WHERE s.id = ?1 AND p.seq = ?3";
+    Ok(conn.run(sql, (subscription, label, seq, now))? > 0)
+}
+
+/// False if the post did not have the label.
+pub fn delete(
+    conn: &Connection,
+    subscription: SubscriptionId,
+    label: LabelId,
+    seq: u32,
+) -> Result<bool> {
+    let sql = "DELETE FROM saves WHERE subscription_id = ?1 AND label_id = ?2 AND seq = ?3";
+    Ok(conn.run(sql, (subscription, label, seq))? > 0)
+}
