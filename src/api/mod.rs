@@ -1,5 +1,6 @@
 //! HTTP. Handlers only translate: the rules are in `reader` and `accounts`.
 
+mod assets;
 pub mod auth;
 mod extract;
 mod problem;
@@ -30,6 +31,7 @@ pub fn router(app: Arc<App>) -> Router {
         .layer(map_response(keep_private));
     Router::new()
         .merge(apis)
+        .merge(assets::routes())
         .route("/healthz", get(async || "ok\n"))
         .method_not_allowed_fallback(async || {
             Problem::new(

@@ -1,0 +1,9 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+
+export async function listen(handler) {
+  const server = createServer(handler).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const stop = () => server.close().closeAllConnections();
+  return { server, stop, url: `http://127.0.0.1:${server.address().port}/` };
+}

@@ -1,0 +1,147 @@
+// Changes to the tree. Each shows at once on a copy, which the server's tree then replaces.
+import { api } from "../state/api.js";
+import { catchUp } from "../state/live.js";
+import { undoOnServer } from "../state/marks.js";
+import { go, route } from "../state/route.js";
+import { findNode, isWithin, optimistically, setTree, tree } from "../state/tree.js";
+import { count } from "../ui/format.js";
+import { offerUndo } from "../ui/toast.js";
+
+/** One feed by its title, or several by their number. @param {number[]} ids */
+export const feedsName = (ids) =>
+  ids.length === 1 ? `“${tree.subscriptions.get(ids[0])?.title}”` : count(ids.length, "feed");
+
+/** @param {TreeNode} node @param {string} name empty gives a feed its own title back */
+export function rename({ kind, id }, name) {
+  if (kind === "folder") {
+    return edit(
+      (data) => Object.assign(folderOf(data, id), { name }),
+      () => api("PATCH /folders/{id}", { id, body: { name } }),
+    );
+  }
+  return edit(
+    (data) =>
+      data.subscriptions.forEach(
+        (subscription) => subscription.id === id && (subscription.title = name || subscription.title),
+      ),
+    () => api("PATCH /subscriptions/{id}", { id, body: { title: name || null } }),
+  );
+}
+
+/** @param {TreeNode} node @param {TreeNode | null} parent @param {TreeNode} [before] a node of the same kind; none is last */
+export function move(node, parent, before) {
+  const { id } = node;
+  const [from, to, before_id] = [node.parent?.id ?? null, parent?.id ?? null, before?.id ?? null];
+  if (node.kind === "folder") {
+    return edit(
+      (data) => {
+        const folder = Object.assign(folderOf(data, id), { parent_id: to });
+        data.folders = insert(data.folders, folder, before && folderOf(data, before.id));
+      },
+      () => api("PATCH /folders/{id}", { id, body: { parent_id: to, before_id } }),
+    );
+  }
+  // Dropped on its own row in another folder, it keeps that place.
+  const ordered = before_id !== id;
+  const others =
+    tree.subscriptions.get(id)?.folder_ids.filter((folder) => folder !== from && folder !== to) ?? [];
+  const folder_ids = to === null ? [] : [...others, to];
+  return edit(
+    (data) => {
+      place(data, [id], folder_ids);
+      const folder = folderOf(data, to);
+      if (ordered) folder.subscription_ids = insert(folder.subscription_ids, id, before?.id);
+    },
+    async () => {
+      if (from !== to) await api("PATCH /subscriptions/{id}", { id, body: { folder_ids } });
+      if (ordered) await api("PUT /subscriptions/{id}/position", { id, body: { folder_id: to, before_id } });
+    },
+  );
+}
+
+/** @param {number[]} ids @param {number[]} folder_ids */
+export const moveSubscriptions = (ids, folder_ids) =>
+  edit(
+    (data) => place(data, ids, folder_ids),
+    () => api("POST /subscriptions/move", { body: { ids, folder_ids } }),
+  );
+
+/** @param {number[]} ids */
+export function unsubscribe(ids) {
+  const gone = new Set(ids);
+  return remove(
+    `Unsubscribed from ${feedsName(ids)}.`,
+    (data) => (data.subscriptions = data.subscriptions.filter(({ id }) => !gone.has(id))),
+    () => api("POST /subscriptions/unsubscribe", { body: { ids } }),
+  );
+}
+
+/** @param {TreeNode} node @param {boolean} withFeeds */
+export function deleteFolder(node, withFeeds) {
+  const { id } = node;
+  /** @param {TreeData} data */
+  const change = (data) => {
+    const { parent_id, subscription_ids } = folderOf(data, id);
+    data.folders = data.folders.filter((folder) => folder.id !== id);
+    if (withFeeds) {
+      const elsewhere = new Set(
+        tree.nodes.filter((other) => other.kind !== "folder" && !isWithin(other, node)).map(({ id }) => id),
+      );
+      data.subscriptions = data.subscriptions.filter(({ id }) => elsewhere.has(id));
+      return;
+    }
+    for (const folder of data.folders) if (folder.parent_id === id) folder.parent_id = parent_id;
+    const parent = folderOf(data, parent_id);
+    parent.subscription_ids = [...new Set([...parent.subscription_ids, ...subscription_ids])];
+  };
+  const request = () => api("DELETE /folders/{id}", { id, query: { unsubscribe: withFeeds } });
+  return remove(`Deleted the folder “${node.name}”.`, change, request);
+}
+
+/** @param {string} name @param {number | null} parent_id */
+export async function createFolder(name, parent_id) {
+  const folder = await api("POST /folders", { body: { name, parent_id } });
+  await catchUp();
+  return folder;
+}
+
+/** @param {string} message @param {(data: TreeData) => unknown} change @param {() => Promise<{undo: number}>} request */
+function remove(message, change, request) {
+  const done = edit(change, request);
+  if (route.id && route.isList && !findNode(route.name, route.id)) go("#/", { replace: true });
+  return offerUndo(done.then(({ undo }) => ({ message, undo: () => undoOnServer(undo) })));
+}
+
+/** @template T @param {(data: TreeData) => unknown} change @param {() => Promise<T>} request */
+function edit(change, request) {
+  const show = () => {
+    const before = tree.data;
+    const data = structuredClone(before);
+    change(data);
+    setTree(data);
+    return () => setTree(before);
+  };
+  return optimistically(show, request).finally(() => void catchUp());
+}
+
+/** A folder, or for null the top level. @type {{(data: TreeData, id: number): TreeData["folders"][number], (data: TreeData, id: number | null): {subscription_ids: number[]}}} */
+const folderOf = (data, id) => /** @type {any} */ (data.folders.find((folder) => folder.id === id) ?? data);
+
+/** Puts subscriptions in exactly these folders. @param {TreeData} data @param {number[]} ids @param {number[]} folderIds */
+function place(data, ids, folderIds) {
+  const moved = new Set(ids);
+  const targets = folderIds.length ? folderIds.map((id) => folderOf(data, id)) : [data];
+  for (const folder of [data, ...data.folders]) {
+    const old = folder.subscription_ids;
+    const wanted = targets.some((target) => target === folder);
+    folder.subscription_ids = wanted ? [...new Set([...old, ...ids])] : old.filter((id) => !moved.has(id));
+  }
+  for (const subscription of data.subscriptions)
+    if (moved.has(subscription.id)) subscription.folder_ids = folderIds;
+}
+
+/** @template T @param {T[]} items @param {T} item @param {T | undefined} before */
+function insert(items, item, before) {
+  const others = items.filter((other) => other !== item);
+  return others.toSpliced(before ? others.indexOf(before) : others.length, 0, item);
+}

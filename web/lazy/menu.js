@@ -1,0 +1,40 @@
+import { h } from "../ui/dom.js";
+import "./stylesheet.js";
+
+const MARGIN_PX = 8;
+
+/** Opens a menu under `anchor`, or above it when there is no room. @param {HTMLElement} anchor @param {(Action | false | undefined)[][]} groups */
+export function showMenu(anchor, ...groups) {
+  const menu = h("div", { class: "menu", role: "menu", popover: "auto" });
+  for (const group of groups) {
+    const actions = group.filter((action) => !!action);
+    if (actions.length && menu.firstChild) menu.append(h("hr"));
+    for (const { label, run, checked } of actions) {
+      const role = checked === undefined ? "menuitem" : "menuitemcheckbox";
+      const onclick = () => (close(), run());
+      menu.append(h("button", { role, tabIndex: -1, onclick, "aria-checked": checked }, label));
+    }
+  }
+  const items = [...menu.querySelectorAll("button")];
+  function close() {
+    menu.remove();
+    anchor.focus({ preventScroll: true });
+  }
+  menu.ontoggle = ({ newState }) => newState === "closed" && menu.remove();
+  menu.onkeydown = (event) => {
+    const here = items.findIndex((item) => item === document.activeElement);
+    const target = { ArrowDown: here + 1, ArrowUp: here - 1, Home: 0, End: -1 }[event.key];
+    if (target !== undefined) items.at(target % items.length)?.focus();
+    else if (event.key === "Escape" || event.key === "Tab") close();
+    else return;
+    event.preventDefault();
+  };
+
+  document.querySelector("#reader")?.append(menu);
+  menu.showPopover();
+  const { top, bottom, right } = anchor.getBoundingClientRect();
+  const fits = bottom + menu.offsetHeight + MARGIN_PX < innerHeight;
+  menu.style.top = `${Math.max(MARGIN_PX, fits ? bottom + 4 : top - menu.offsetHeight - 4)}px`;
+  menu.style.left = `${Math.max(MARGIN_PX, right - menu.offsetWidth)}px`;
+  items[0].focus();
+}

@@ -1,0 +1,48 @@
+import { on } from "./state/bus.js";
+import { startLive } from "./state/live.js";
+import { syncOffline } from "./state/offline.js";
+import { restore, waiting } from "./state/outbox.js";
+import { followReleases } from "./state/release.js";
+import { startSession } from "./state/session.js";
+import { timeline } from "./state/timeline.js";
+import { startTree } from "./state/tree.js";
+import { startCommands } from "./ui/commands.js";
+import { button, fill, notice, part } from "./ui/dom.js";
+import "./ui/drag.js";
+import { reason } from "./ui/format.js";
+import { lazy } from "./ui/lazy.js";
+import "./ui/list-frame.js";
+import { showRoute } from "./ui/shell.js";
+import "./ui/swipe.js";
+import { startTreePane } from "./ui/tree.js";
+
+/** After this many marks, the offline copy is topped up. */
+const TOP_UP_MARKS = 25;
+
+async function start() {
+  await startSession(async () => (await lazy(import("./pages/login.js"))).logIn());
+  part("gate").hidden = true;
+  part("reader").hidden = false;
+  const restored = restore();
+  on("route", showRoute);
+  showRoute();
+  startCommands();
+  await Promise.all([startTree(), timeline.loading, restored]);
+  // The list gets its frame before a long tree is built.
+  if (!document.hidden) await new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
+  startTreePane();
+  startLive();
+
+  const sync = () => syncOffline().catch(console.warn);
+  let marks = 0;
+  on("news", sync);
+  on("outbox", () => waiting() || ++marks % TOP_UP_MARKS || sync());
+  followReleases().catch(console.warn);
+}
+
+start().catch((error) => {
+  part("reader").hidden = true;
+  part("gate").hidden = false;
+  const retry = button("Try again", () => location.reload(), "primary");
+  fill(part("gate"), notice("offline", "Roarfeed could not start", reason(error), retry));
+});

@@ -1,0 +1,80 @@
+// Follows the server's events, and catches up after every gap in them.
+import { api, connection, ignoreUnreachable, setOnline } from "./api.js";
+import { coalesce, emit, on } from "./bus.js";
+import { flush, waiting } from "./outbox.js";
+import { refresh, refreshStates, subscriptionsOf, timeline } from "./timeline.js";
+import { loadCounts, loadTree } from "./tree.js";
+
+const RECONNECT_MS = 2000;
+/** A `state` event this soon after a mark is most likely its echo. */
+const ECHO_MS = 1000;
+
+/** What is known to be out of date. */
+const upToDate = () => ({ all: false, tree: false, foreign: false, posts: new Set(), state: new Set() });
+let stale = upToDate();
+/** @type {EventSource | undefined} */
+let stream;
+let reconnect = 0;
+
+const update = coalesce(async () => {
+  const { all, tree, foreign, posts, state } = stale;
+  stale = upToDate();
+  const [surprised] = await Promise.all([
+    loadCounts(),
+    (all || tree) && loadTree(),
+    refreshStates(all ? null : state),
+  ]);
+  const listed = subscriptionsOf(timeline.query);
+  const arrivals = [...posts].some((id) => listed.has(id));
+  const news = all || tree || foreign || surprised;
+  if (news || arrivals)
+    await refresh(arrivals && !timeline.query.starred && timeline.query.status !== "read");
+  if (news || posts.size) emit("news");
+}, 200);
+
+const schedule = () => update().catch(ignoreUnreachable);
+
+export function catchUp() {
+  stale.all = true;
+  return schedule();
+}
+
+export function startLive() {
+  connect();
+  // Over HTTP/1.1 a browser has six connections to a host, so hidden tabs give theirs up.
+  document.addEventListener("visibilitychange", connect);
+  addEventListener("online", connect);
+  addEventListener("offline", () => setOnline(false));
+  on("connection", () => connection.online || connectLater());
+  on("outbox", () => connection.online && !waiting() && schedule());
+}
+
+function connect() {
+  clearTimeout(reconnect);
+  stream?.close();
+  if (document.hidden) return;
+  stream = new EventSource("api/v1/events");
+  stream.addEventListener("ready", () => flush().then(catchUp));
+  stream.addEventListener("tree", () => {
+    stale.tree = true;
+    schedule();
+  });
+  for (const kind of /** @type {const} */ (["posts", "state"])) {
+    stream.addEventListener(kind, ({ data }) => {
+      for (const id of JSON.parse(data).subscription_ids) stale[kind].add(id);
+      stale.foreign ||= kind === "state" && !waiting(performance.now() - ECHO_MS);
+      schedule();
+    });
+  }
+  stream.onerror = () => {
+    connectLater();
+    // A stream does not say why it failed; this tells a lost connection from an ended login.
+    api("GET /session").catch(() => {});
+  };
+}
+
+function connectLater() {
+  stream?.close();
+  clearTimeout(reconnect);
+  reconnect = setTimeout(connect, RECONNECT_MS);
+}

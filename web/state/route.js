@@ -1,0 +1,73 @@
+// Every view has an address: #/folder/3?status=all&order=oldest&post=17
+import { emit } from "./bus.js";
+import { prefs } from "./prefs.js";
+
+/** What each kind of list asks the server for. Any other name is a page. @type {Record<string, (id: number) => PostQuery>} */
+const LISTS = {
+  "": () => ({}),
+  all: () => ({}),
+  folder: (folder) => ({ folder }),
+  subscription: (subscription) => ({ subscription }),
+  starred: () => ({ starred: true, status: "all" }),
+  recent: () => ({ order: "recent", status: "read" }),
+};
+
+export let route = parse();
+
+function parse() {
+  const [path, ...search] = location.hash.slice(2).split("?");
+  const [name, id] = path.split("/");
+  const params = new URLSearchParams(search.join("?"));
+  const isList = Object.hasOwn(LISTS, name);
+  return {
+    path,
+    name,
+    id: Number(id) || 0,
+    params,
+    isList,
+    post: (isList && Number(params.get("post"))) || 0,
+  };
+}
+
+/** The current list's query: what the address leaves out is as it was last chosen. */
+export function listQuery() {
+  const { params, name, id } = route;
+  const order = params.get("order") ?? prefs.order;
+  return /** @type {PostQuery} */ ({
+    status: params.get("status") ?? prefs.status,
+    order,
+    seed: order === "random" && name !== "recent" ? Number(params.get("seed") ?? prefs.seed) : undefined,
+    ...LISTS[name](id),
+  });
+}
+
+/** The current address with some parameters changed. @param {Record<string, string | number | null>} changes */
+export function withParams(changes) {
+  const params = new URLSearchParams(route.params);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === null) params.delete(name);
+    else params.set(name, String(value));
+  }
+  return `#/${route.path || "all"}${params.size ? "?" : ""}${params}`;
+}
+
+/** @param {string} address */
+export function go(address, { replace = false } = {}) {
+  if (replace || address === location.hash) history.replaceState(history.state, "", address);
+  else history.pushState({ from: location.hash || "#/" }, "", address);
+  follow();
+}
+
+/** Leaves the post or the list, by the way it was entered if possible, so that Back stays in step. */
+export function goUp() {
+  const above = route.post ? withParams({ post: null }) : "#/";
+  if (history.state?.from === above) history.back();
+  else go(above, { replace: true });
+}
+
+function follow() {
+  route = parse();
+  emit("route");
+}
+
+addEventListener("hashchange", follow);

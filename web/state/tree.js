@@ -1,0 +1,132 @@
+// The user's folders, subscriptions and unread counts.
+import { api, ignoreUnreachable } from "./api.js";
+import { coalesce, emit, on } from "./bus.js";
+import { keep, read } from "./database.js";
+import { waiting } from "./outbox.js";
+
+export const tree = {
+  loaded: false,
+  /** @type {TreeData} */
+  data: { folders: [], subscription_ids: [], subscriptions: [] },
+  /** @type {Map<number, Subscription>} */
+  subscriptions: new Map(),
+  /** @type {TreeNode[]} in display order */
+  nodes: [],
+  /** @type {Record<number, number>} by subscription; folders add them up, so that they never disagree */
+  unread: {},
+};
+
+const first = Promise.withResolvers();
+/** Resolves when the tree is known, from the server or from the offline copy. */
+export const ready = first.promise;
+
+/** Changes shown but not yet confirmed. A reply that one of them overlaps is out of date. */
+const changes = { open: 0, ended: 0 };
+/** @param {number} since */
+export const changedSince = (since) => changes.open > 0 || changes.ended > since;
+
+/** @param {Iterable<number>} subscriptionIds */
+export function unreadIn(subscriptionIds = tree.subscriptions.keys()) {
+  let sum = 0;
+  for (const id of subscriptionIds) sum += tree.unread[id] ?? 0;
+  return sum;
+}
+
+/** @type {(kind: string, id?: number) => TreeNode | undefined} */
+export const findNode = (kind, id) => tree.nodes.find((node) => node.kind === kind && node.id === id);
+
+/** @type {(inner: TreeNode | null, outer: TreeNode) => boolean} */
+export const isWithin = (inner, outer) =>
+  !!inner && (inner.key === outer.key || isWithin(inner.parent, outer));
+
+export const loadTree = coalesce(async () => {
+  const since = performance.now();
+  const replies = await Promise.all([api("GET /folders"), api("GET /subscriptions")]);
+  if (changedSince(since)) return;
+  const data = { ...replies[0], ...replies[1] };
+  setTree(data);
+  keep("tree", data);
+});
+
+/** Resolves to whether the server's counts were a surprise. */
+export async function loadCounts() {
+  const since = performance.now();
+  const { subscriptions: unread } = await api("GET /counts");
+  if (tree.loaded && (waiting(since) || changedSince(since))) return false;
+  const differs = Object.keys({ ...unread, ...tree.unread }).some(
+    (id) => (unread[id] ?? 0) !== (tree.unread[+id] ?? 0),
+  );
+  tree.unread = unread;
+  if (differs) emit("counts");
+  return differs;
+}
+
+export async function startTree() {
+  try {
+    await Promise.all([loadTree(), loadCounts()]);
+  } catch (error) {
+    ignoreUnreachable(error);
+    tree.unread = (await read(({ values }) => values.get("unread"))) ?? {};
+    setTree((await read(({ values }) => values.get("tree"))) ?? tree.data);
+  }
+  tree.loaded = true;
+  first.resolve(null);
+  emit("tree");
+}
+
+/**
+ * Shows a change at once, and takes it back if the request fails.
+ * @template T
+ * @param {() => () => void} show returns what takes it back
+ * @param {() => Promise<T>} request
+ */
+export async function optimistically(show, request) {
+  changes.open++;
+  const takeBack = show();
+  try {
+    return await request();
+  } catch (error) {
+    takeBack();
+    throw error;
+  } finally {
+    changes.open--;
+    changes.ended = performance.now();
+  }
+}
+
+/** @param {TreeData} data */
+export function setTree(data) {
+  tree.data = data;
+  tree.subscriptions = new Map(data.subscriptions.map((subscription) => [subscription.id, subscription]));
+  tree.nodes = [];
+  const subfolders = Map.groupBy(data.folders, (folder) => folder.parent_id);
+
+  /** @type {(kind: TreeNode["kind"], id: number, name: string, parent: TreeNode | null) => TreeNode} */
+  const add = (kind, id, name, parent) => {
+    const key = kind === "folder" ? `${id}` : `${parent?.id ?? ""}/${id}`;
+    const depth = parent ? parent.depth + 1 : 0;
+    /** @type {TreeNode} */
+    const node = { kind, id, key, name, depth, parent, children: [], subscriptionIds: new Set() };
+    parent?.children.push(node);
+    tree.nodes.push(node);
+    return node;
+  };
+  /** @param {TreeNode | null} parent @param {number[]} subscriptionIds */
+  const fill = (parent, subscriptionIds) => {
+    for (const folder of subfolders.get(parent?.id ?? null) ?? []) {
+      fill(add("folder", folder.id, folder.name, parent), folder.subscription_ids);
+    }
+    for (const id of subscriptionIds) {
+      const subscription = tree.subscriptions.get(id);
+      let node = subscription ? add("subscription", id, subscription.title, parent) : null;
+      for (; node; node = node.parent) node.subscriptionIds.add(id);
+    }
+  };
+  fill(null, data.subscription_ids);
+  if (tree.loaded) emit("tree");
+}
+
+on(
+  "counts",
+  coalesce(() => keep("unread", tree.unread)),
+);
