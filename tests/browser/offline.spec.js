@@ -15,16 +15,16 @@ const stored = (page, store) =>
     return Promise.all((await indexedDB.databases()).map(count));
   }, store);
 
-async function prepare(context, proxy, user, posts) {
-  await logIn(context, proxy.url, user);
-  const reader = await visit(await context.newPage(), `${proxy.url}#/all`);
+async function prepare(context, gateway, user, posts) {
+  await logIn(context, gateway.url, user);
+  const reader = await visit(await context.newPage(), `${gateway.url}#/all`);
   await reader.page.waitForFunction(() => navigator.serviceWorker.controller);
   await expect.poll(() => stored(reader.page, "posts")).toEqual([posts]);
   return reader;
 }
 
 test("posts are read offline, and marks survive a restart and merge", async ({
-  proxy,
+  gateway,
   ann,
   publisher,
 }, info) => {
@@ -33,9 +33,9 @@ test("posts are read offline, and marks survive a restart and merge", async ({
   await ann.api("POST /posts/state", { ids: [posts[0].id], read: true, starred: true });
   const launch = () => chromium.launchPersistentContext(info.outputPath("profile"), launchOptions);
   let browser = await launch();
-  let reader = await prepare(browser, proxy, ann, 501);
+  let reader = await prepare(browser, gateway, ann, 501);
 
-  proxy.cut();
+  gateway.cut();
   await reader.page.reload();
   await expect(reader.titles.first()).toHaveText("Rust 1");
   await reader.press("j", "j", "s");
@@ -45,7 +45,7 @@ test("posts are read offline, and marks survive a restart and merge", async ({
 
   browser = await launch();
   reader = readerOn(await browser.newPage());
-  await reader.page.goto(`${proxy.url}#/starred`);
+  await reader.page.goto(`${gateway.url}#/starred`);
   await expect(reader.titles).toHaveText(["Rust 2", "Long 600"]);
   await expect(reader.total).toHaveText("607");
   await reader.row("Long 600").click();
@@ -54,36 +54,36 @@ test("posts are read offline, and marks survive a restart and merge", async ({
   await ann.api("POST /posts/state", { ids: [elsewhere[0].id], starred: true });
   await ann.api("POST /posts/state", { ids: [elsewhere[2].id], read: true });
 
-  proxy.mend();
+  gateway.mend();
   await expect(reader.titles).toHaveText(["Rust 1", "Rust 2", "Long 600"]);
   await expect(reader.total).toHaveText("606");
   await expect(reader.page.locator("#connection")).toBeEmpty();
   expect(await ann.titles("status=read")).toEqual(["Rust 1", "Rust 2", "Rust 3", "Long 600"]);
-  expect(proxy.strays).toEqual([]);
+  expect(gateway.strays).toEqual([]);
   await browser.close();
 });
 
 test("a queued mark on a post that is gone does not hold back the others", async ({
   context,
-  proxy,
+  gateway,
   ann,
 }) => {
-  const reader = await prepare(context, proxy, ann, 10);
-  proxy.cut();
+  const reader = await prepare(context, gateway, ann, 10);
+  gateway.cut();
   await expect(reader.page.locator("#connection")).toHaveText("Offline");
   await reader.press("A");
   const { subscriptions } = await ann.api("GET /subscriptions");
   await ann.api(`DELETE /subscriptions/${subscriptions.find(({ title }) => title === "Garden").id}`);
-  proxy.mend();
+  gateway.mend();
   await expect.poll(() => stored(reader.page, "outbox")).toEqual([0]);
   await expect.poll(() => ann.titles("status=unread")).toEqual([]);
 });
 
-test("a queued mark waits for its own user", async ({ context, proxy, server, ann, publisher }) => {
+test("a queued mark waits for its own user", async ({ context, gateway, server, ann, publisher }) => {
   const bob = await server.addUser("bob");
   await follow(bob, { Rust: `${publisher.url}Rust.json` });
-  const reader = await prepare(context, proxy, ann, 10);
-  proxy.cut();
+  const reader = await prepare(context, gateway, ann, 10);
+  gateway.cut();
   await reader.press("j");
   await expect.poll(() => stored(reader.page, "outbox")).toEqual([1]);
   // Cookies ignore ports, so this replaces the login under the open tab.
@@ -91,7 +91,7 @@ test("a queued mark waits for its own user", async ({ context, proxy, server, an
   const { value } = (await context.cookies()).find(({ path }) => path.startsWith("/api"));
   await context.addCookies((await context.cookies()).map((cookie) => ({ ...cookie, value })));
 
-  proxy.mend();
+  gateway.mend();
   await expect(reader.names).toHaveText(["Rust"]);
   await reader.tool("Main menu").click();
   await reader.choose("Log out bob");
@@ -103,30 +103,30 @@ test("a queued mark waits for its own user", async ({ context, proxy, server, an
   expect(await bob.titles("status=read")).toEqual([]);
 });
 
-test("logging out clears everything, in every tab", async ({ context, proxy, ann }) => {
-  const reader = await prepare(context, proxy, ann, 10);
-  const other = await visit(await context.newPage(), proxy.url);
+test("logging out clears everything, in every tab", async ({ context, gateway, ann }) => {
+  const reader = await prepare(context, gateway, ann, 10);
+  const other = await visit(await context.newPage(), gateway.url);
   await reader.tool("Main menu").click();
   await reader.choose("Log out ann");
   for (const { page } of [reader, other]) await expect(page.getByText("Log in to Roarfeed")).toBeVisible();
   expect(await stored(reader.page, "posts")).toEqual([]);
   expect(await reader.page.evaluate(() => JSON.stringify(localStorage))).not.toContain("ann");
-  proxy.cut();
+  gateway.cut();
   await reader.page.reload();
   await expect(reader.page.getByText("Roarfeed could not start")).toBeVisible();
 });
 
-test("a new release replaces the cached app by itself", async ({ context, proxy, ann }) => {
-  const reader = await prepare(context, proxy, ann, 10);
+test("a new release replaces the cached app by itself", async ({ context, gateway, ann }) => {
+  const reader = await prepare(context, gateway, ann, 10);
   const { page } = reader;
-  proxy.cut();
+  gateway.cut();
   await expect(page.locator("#connection")).toHaveText("Offline");
-  proxy.release("0123456789ab");
-  proxy.mend();
+  gateway.release("0123456789ab");
+  gateway.mend();
   await expect
     .poll(() => page.evaluate(() => caches.keys()))
     .toEqual([expect.stringContaining("0123456789ab")]);
-  proxy.cut();
+  gateway.cut();
   await expect(async () => {
     await reader.node("Garden").click();
     expect(await page.locator("script").getAttribute("src")).toContain("0123456789ab");
@@ -134,12 +134,12 @@ test("a new release replaces the cached app by itself", async ({ context, proxy,
   await expect(reader.rows).toHaveCount(4);
 });
 
-test("the app is installable under a sub-path", async ({ context, proxy, ann }) => {
-  const { page } = await prepare(context, proxy, ann, 10);
+test("the app is installable under a sub-path", async ({ context, gateway, ann }) => {
+  const { page } = await prepare(context, gateway, ann, 10);
   const devtools = await context.newCDPSession(page);
   const { errors, manifest } = await devtools.send("Page.getAppManifest");
   expect(errors).toEqual([]);
-  expect(manifest.startUrl).toBe(proxy.url);
+  expect(manifest.startUrl).toBe(gateway.url);
   const { installabilityErrors } = await devtools.send("Page.getInstallabilityErrors");
   expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);
 });

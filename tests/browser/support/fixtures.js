@@ -53,7 +53,7 @@ export const test = base.extend({
   server: ({ serverArgs }, use) => stopping(() => Server.start({ args: serverArgs }))(use),
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from its pattern
   publisher: ({}, use) => stopping(startPublisher)(use),
-  proxy: ({ server }, use) => stopping(() => startProxy(server.url))(use),
+  gateway: ({ server }, use) => stopping(() => startProxy(server.url))(use),
 
   /** Every test also fails on an uncaught fault in the page, or a breach of its security policy. */
   context: async ({ context }, use) => {
