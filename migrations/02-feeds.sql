@@ -46,12 +46,30 @@ CREATE TABLE feeds (
     error         TEXT,
     -- The publisher answered 410.
     gone          INTEGER NOT NULL DEFAULT 0 CHECK (gone IN (0, 1)),
+    -- Failed polls in a row.
+    failures      INTEGER NOT NULL DEFAULT 0,
+    -- When the last "refresh now" took or takes effect, and whether its poll is still to start.
+    refreshed     INTEGER NOT NULL DEFAULT 0,
+    urgent        INTEGER NOT NULL DEFAULT 0 CHECK (urgent IN (0, 1)),
+
+    -- Of the last document that was stored whole.
+    etag          TEXT,
+    last_modified TEXT,
+    body_hash     INTEGER,
+    -- When it was asked for, in milliseconds, so that a slower poll cannot put an older one back.
+    requested_ms  INTEGER NOT NULL DEFAULT 0,
+    -- In seconds.
+    ttl           INTEGER,
+    icon_url      TEXT,
 
     CHECK ((url IS NULL) <> (owner_id IS NULL))
 ) STRICT;
 
 -- "Which feeds changed since version n?", asked by caches and event streams.
 CREATE INDEX feeds_by_version ON feeds (version);
+
+-- "Which feeds are due?"
+CREATE INDEX feeds_by_next_poll ON feeds (next_poll) WHERE url IS NOT NULL AND NOT gone;
 
 CREATE TRIGGER feed_changed AFTER UPDATE ON feeds
 WHEN (new.revision, new.title, new.site_url, new.moved_to, new.error, new.last_poll IS NULL)
@@ -60,6 +78,33 @@ BEGIN
     UPDATE counters SET feeds_version = feeds_version + 1;
     UPDATE feeds SET version = (SELECT feeds_version FROM counters) WHERE id = new.id;
 END;
+
+-- Polls under way. A worker renews its leases for as long as it lives.
+CREATE TABLE leases (
+    feed_id INTEGER PRIMARY KEY REFERENCES feeds ON DELETE CASCADE,
+    -- A random number.
+    worker  INTEGER NOT NULL,
+    host    TEXT NOT NULL,
+    until   INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX leases_by_host ON leases (host, until);
+
+-- Hosts that answered 429 or 503.
+CREATE TABLE paused_hosts (
+    host  TEXT PRIMARY KEY,
+    until INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE icons (
+    feed_id    INTEGER PRIMARY KEY REFERENCES feeds ON DELETE CASCADE,
+    -- When to look again.
+    expires    INTEGER NOT NULL,
+    -- Both null: the site has none.
+    media_type TEXT,
+    bytes      BLOB,
+    CHECK ((media_type IS NULL) = (bytes IS NULL))
+) STRICT;
 
 -- The narrow rows that timelines scan.
 CREATE TABLE posts (

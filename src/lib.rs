@@ -7,6 +7,7 @@ pub mod cli;
 pub mod error;
 pub mod ids;
 mod names;
+pub mod polling;
 pub mod reader;
 pub mod store;
 pub mod time;

@@ -1,6 +1,7 @@
 //! The command line. Results go to standard output; progress and logs to standard error.
 
 mod opml;
+mod polling;
 mod serve;
 mod tokens;
 mod users;
@@ -40,12 +41,19 @@ struct Cli {
 
     #[command(flatten, next_help_heading = "Serving")]
     serve: serve::Settings,
+
+    #[command(flatten, next_help_heading = "Polling")]
+    polling: crate::polling::Settings,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Serve the reader and the APIs, and poll feeds
     Serve,
+    /// Poll feeds, beside a server on the same database
+    Worker,
+    /// Poll every feed now, then exit
+    Refresh,
     /// Manage accounts
     #[command(subcommand)]
     User(users::Command),
@@ -71,9 +79,12 @@ pub async fn run() -> anyhow::Result<()> {
         .init();
 
     let database = cli.database.map_or_else(default_database, Ok)?;
-    let open = || Store::open(&database).map(App::new);
+    cli.polling.check()?;
+    let open = || Store::open(&database).map(|store| App::new(store, cli.polling));
     match cli.command.unwrap_or(Command::Serve) {
         Command::Serve => serve::run(open()?, &database, cli.serve).await,
+        Command::Worker => polling::work(&*open()?).await,
+        Command::Refresh => polling::refresh(&*open()?).await,
         Command::User(command) => users::run(&*open()?, command).await,
         Command::Token(command) => tokens::run(&*open()?, command).await,
         Command::Import(import) => opml::import(&*open()?, import).await,

@@ -1,7 +1,7 @@
 use std::{net::SocketAddr, path::Path, sync::Arc};
 
 use anyhow::Context;
-use clap::Args;
+use clap::{Args, builder::BoolishValueParser};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -19,6 +19,10 @@ pub struct Settings {
         value_name = "ADDRESS"
     )]
     listen: String,
+
+    /// Fetch nothing in the background
+    #[arg(long, env = "ROARFEED_NO_WORKER", global = true, value_parser = BoolishValueParser::new())]
+    no_worker: bool,
 }
 
 pub async fn run(app: Arc<App>, database: &Path, settings: Settings) -> anyhow::Result<()> {
@@ -35,7 +39,19 @@ pub async fn run(app: Arc<App>, database: &Path, settings: Settings) -> anyhow::
     }
     print(&greeting)?;
 
-    Ok(api::serve(&app, listener, api::router(app.clone())).await?)
+    // A task of its own, as its waits for the database would hold up new connections.
+    let worker = (!settings.no_worker).then(|| {
+        let (polling, stopping) = (app.polling.clone(), app.stopping.clone());
+        tokio::spawn(async move {
+            let _stop_serving_too = stopping.drop_guard_ref();
+            polling.work(&stopping).await
+        })
+    });
+    api::serve(&app, listener, api::router(app.clone())).await?;
+    match worker {
+        Some(worker) => worker.await?,
+        None => Ok(()),
+    }
 }
 
 /// Listens from this call on, so that no signal can fall between start-up and the wait for one.

@@ -58,7 +58,7 @@ impl Selection {
         Ok(matches.filter(|matched| !matched.seqs.is_empty()).collect())
     }
 
-    fn subscriptions<'a>(&self, library: &'a Library) -> Result<Vec<&'a Subscription>> {
+    pub fn subscriptions<'a>(&self, library: &'a Library) -> Result<Vec<&'a Subscription>> {
         let shown = |subscription: &Subscription| {
             subscription.active || self.starred == Some(true) || self.label.is_some()
         };

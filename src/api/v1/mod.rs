@@ -7,6 +7,7 @@ mod folders;
 mod labels;
 mod marks;
 mod opml;
+mod polling;
 mod posts;
 mod session;
 mod subscriptions;
@@ -40,6 +41,10 @@ fn documented_routes() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(subscriptions::move_subscriptions))
         .routes(routes!(subscriptions::unsubscribe_many))
         .routes(routes!(subscriptions::activity))
+        .routes(routes!(polling::subscribe))
+        .routes(routes!(polling::discover))
+        .routes(routes!(polling::refresh))
+        .routes(routes!(polling::icon))
         .routes(routes!(posts::list_posts))
         .routes(routes!(posts::get_post))
         .routes(routes!(marks::get_states, marks::set_state))

@@ -41,6 +41,7 @@ async fn import_opml(
     });
     let file = file.map_err(IntoResponse::into_response)?;
     let summary = opml::import(&app.reader, caller.user.id, &file, |_, _| ()).await;
+    app.polling.wake();
     summary.map(Json).map_err(IntoResponse::into_response)
 }
 

@@ -1,0 +1,166 @@
+//! Stores a document in short transactions, oldest posts first.
+//!
+//! Each transaction checks that the feed is as it was when the items were recognised, and otherwise
+//! they are recognised again. So a crash, or two workers on one feed, neither loses nor doubles a post.
+
+use std::{io, sync::Arc, time::SystemTime};
+
+use anyhow::{Context, anyhow};
+use chrono::{DateTime, Utc};
+use roarfeed_worker::{
+    compute,
+    document::{Document, Recognised},
+    intervals::Intervals,
+    poll::{Success, Version},
+};
+use roaring::RoaringBitmap;
+
+use super::outcomes;
+use crate::{
+    error::Result,
+    ids::FeedId,
+    store::{
+        Connection, Store, feeds,
+        ingest::{self, Prepared},
+    },
+    time::Timestamp,
+};
+
+const CHUNK_POSTS: usize = 256;
+const CHUNK_BYTES: usize = 1 << 20;
+/// Each retry means that another worker has stored a chunk, so this is never reached by chance.
+const MOST_ATTEMPTS: usize = 1000;
+
+/// What is left to store of a document.
+struct Job<'a> {
+    feed: FeedId,
+    document: &'a Document,
+    success: &'a Success,
+    intervals: Intervals,
+    revision: i64,
+    /// The document's posts that have a seq so far.
+    listed: RoaringBitmap,
+}
+
+#[derive(Default)]
+struct Chunk {
+    new: Vec<Prepared>,
+    edited: Vec<(u32, Prepared)>,
+    /// The first item that is left for the next chunk.
+    rest: Option<usize>,
+}
+
+enum Step {
+    From(usize),
+    Done,
+    /// The feed has changed since the items were recognised.
+    Stale,
+}
+
+pub async fn ingest(
+    store: &Store,
+    feed: FeedId,
+    document: &Arc<Document>,
+    success: &Success,
+    intervals: Intervals,
+) -> Result<()> {
+    for _ in 0..MOST_ATTEMPTS {
+        let recognise = store.read(|conn| {
+            let verdicts = ingest::recognise(conn, feed, &document.items)?;
+            Ok((ingest::revision(conn, feed)?, Arc::new(verdicts)))
+        });
+        let (revision, verdicts) = recognise.await?;
+        let known = verdicts.iter().filter_map(|verdict| match *verdict {
+            Recognised::New => None,
+            Recognised::Unchanged(seq) | Recognised::Edited(seq) => Some(seq),
+        });
+        let listed = known.collect();
+        let mut job = Job {
+            feed,
+            document,
+            success,
+            intervals,
+            revision,
+            listed,
+        };
+        let mut step = Step::From(0);
+        while let Step::From(first) = step {
+            let (document, verdicts) = (document.clone(), verdicts.clone());
+            let chunk = compute(move || Chunk::prepare(&document, &verdicts, first)).await;
+            let chunk = chunk.context("cannot compress a post")?;
+            step = store.ingest(|conn| Ok(job.write(conn, &chunk)?)).await?;
+        }
+        if let Step::Done = step {
+            return Ok(());
+        }
+    }
+    Err(anyhow!("feed {feed} kept changing while a poll was being stored").into())
+}
+
+impl Chunk {
+    fn prepare(document: &Document, verdicts: &[Recognised], first: usize) -> io::Result<Self> {
+        let (mut chunk, mut bytes) = (Self::default(), 0);
+        for (index, (item, verdict)) in document.items.iter().zip(verdicts).enumerate().skip(first)
+        {
+            if let Recognised::Unchanged(_) = verdict {
+                continue;
+            }
+            if chunk.new.len() + chunk.edited.len() >= CHUNK_POSTS || bytes >= CHUNK_BYTES {
+                chunk.rest = Some(index);
+                break;
+            }
+            let post = Prepared::new(item)?;
+            bytes += post.bytes();
+            match *verdict {
+                Recognised::Edited(seq) => chunk.edited.push((seq, post)),
+                _ => chunk.new.push(post),
+            }
+        }
+        Ok(chunk)
+    }
+}
+
+impl Job<'_> {
+    fn write(&mut self, conn: &Connection, chunk: &Chunk) -> rusqlite::Result<Step> {
+        let (feed, now) = (self.feed, Timestamp::now());
+        if ingest::revision(conn, feed)? != self.revision {
+            return Ok(Step::Stale);
+        }
+        // A document that another has overtaken may still add posts, but it undoes nothing. A time
+        // in the future is only a clock that was set back.
+        let (requested, stored) = (
+            millis(self.success.requested),
+            ingest::requested_ms(conn, feed)?,
+        );
+        let overtaken = requested < stored && stored <= millis(SystemTime::now());
+
+        self.listed |= ingest::add(conn, feed, &chunk.new, now)?;
+        if !overtaken {
+            for (seq, post) in &chunk.edited {
+                ingest::edit(conn, feed, *seq, post)?;
+            }
+            let (live, listed_before) = feeds::live_and_listed(conn, feed)?;
+            let listed = match chunk.rest.is_some() || self.document.cut_off {
+                true => &self.listed | listed_before,
+                false => self.listed.clone(),
+            };
+            ingest::describe(conn, feed, self.document, &(listed & live), requested)?;
+        }
+        self.revision = ingest::revision(conn, feed)?;
+        if let Some(rest) = chunk.rest {
+            return Ok(Step::From(rest));
+        }
+
+        let mut success = self.success.clone();
+        if overtaken || self.document.cut_off {
+            // The next poll must read the whole document.
+            success.version = Version::default();
+        }
+        outcomes::success(conn, feed, &success, self.intervals, now)?;
+        Ok(Step::Done)
+    }
+}
+
+fn millis(time: SystemTime) -> i64 {
+    DateTime::<Utc>::from(time).timestamp_millis()
+}
