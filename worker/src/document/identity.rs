@@ -16,6 +16,7 @@ pub(super) enum Part {
     Link,
     Title,
     Date,
+    /// The body and the first enclosure, which alone may tell two episodes apart.
     Text,
     /// All else that a reader sees, such as the author and the enclosures.
     Rest,
@@ -39,7 +40,7 @@ impl Identity {
         link: Option<&str>,
         title: &str,
         date: Option<i64>,
-        text: &str,
+        [body, attachment]: [&str; 2],
         rest: u64,
     ) -> Self {
         let hash = |text: &str| {
@@ -56,7 +57,7 @@ impl Identity {
             link.map_or(0, address),
             hash(title),
             date,
-            hash(text),
+            hash(body) ^ address(attachment).rotate_left(1),
             rest,
         ])
     }

@@ -82,6 +82,8 @@ impl Item {
             .as_ref()
             .and_then(|base| links::resolve(base, None));
         let body = match self.body_is_html {
+            // Show notes often have no markup but blank lines.
+            true if !self.body.contains('<') => self.body.replace("\n\n", "<p>").into(),
             true => Cow::from(&self.body),
             false => html::from_text(&self.body).into(),
         };
@@ -131,12 +133,8 @@ impl Item {
         let attached = attachments
             .first()
             .and_then(|file| file.href.split('?').next());
-        let text = if body.is_empty() {
-            attached.unwrap_or_default()
-        } else {
-            &body
-        };
-        if title.is_empty() && link.is_none() && text.is_empty() {
+        let text = [&body, attached.unwrap_or_default()];
+        if title.is_empty() && link.is_none() && text == ["", ""] {
             return None;
         }
         let rest = digest(&(&link, &author, &thumbnail, &attachments, body_is_html));

@@ -27,6 +27,7 @@ use crate::{links, markup};
 
 const MAX_DEPTH: usize = 100;
 const MAX_ITEMS: usize = 100_000;
+const MAX_BASE_PATH: usize = 512;
 
 #[derive(Debug)]
 pub struct Document {
@@ -90,14 +91,15 @@ fn read(text: &str, address: &Url) -> Result<Document, Unreadable> {
 
     let mut items = Vec::new();
     let mut seen = HashSet::new();
+    let mut entries = 0;
     let head = normalise::to_atom(text, &links::base(address), &mut |entry| {
+        entries += 1;
+        if entries > MAX_ITEMS {
+            return Err(Unreadable::TooManyItems);
+        }
         let found = parse(entry)?.entries.into_iter().filter_map(Item::new);
         items.extend(found.filter(|item| seen.insert(item.identity())));
-        if items.len() > MAX_ITEMS {
-            Err(Unreadable::TooManyItems)
-        } else {
-            Ok(())
-        }
+        Ok(())
     })?;
     if head.cut_off && items.is_empty() {
         return Err(Unreadable::CutOff);
@@ -147,8 +149,11 @@ fn site_url(feed: &Feed, address: &Url) -> Option<Url> {
 
 /// Relative links belong to the site, not to another host that serves its feed.
 fn base(site: Option<&Url>, address: &Url) -> Url {
-    links::base(
-        site.filter(|site| site.host() != address.host())
-            .unwrap_or(address),
-    )
+    let elsewhere = site.filter(|site| site.host() != address.host());
+    let mut base = links::base(elsewhere.unwrap_or(address));
+    // It would be stored again with every relative link.
+    if base.path().len() > MAX_BASE_PATH {
+        base.set_path("/");
+    }
+    base
 }

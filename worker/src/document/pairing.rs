@@ -19,6 +19,10 @@ impl Pair<'_> {
         self.new.get(part).is_some() && self.new.get(part) == self.old.get(part)
     }
 
+    pub fn agreements(&self, parts: &[Part]) -> usize {
+        parts.iter().filter(|&&part| self.agrees(part)).count()
+    }
+
     /// Both have the part, and it is not the same.
     pub fn differs(&self, part: Part) -> bool {
         self.new

@@ -72,16 +72,18 @@ fn by_guid(pairs: &mut Pairing, items: &[Item]) {
 /// The same words under another date are the same post, unless they are a notice that recurs: dated
 /// after a post that has kept its date, and with a new guid or no page of their own.
 fn by_words(pairs: &mut Pairing, items: &[Item], steady: &[Identity]) {
+    const WORDS: &[Part] = &[Link, Title, Text];
     let has_own_page = holds_alone(items, Link);
     let oldest_steady = steady
         .iter()
         .filter_map(|identity| identity.get(Date))
         .min();
-    pairs.unique(&[Link, Title, Text], |pair| {
+    pairs.unique(WORDS, |pair| {
         let dates = oldest_steady.zip(pair.new.get(Date));
         let is_later =
             pair.differs(Date) && dates.is_some_and(|(oldest, own)| own > oldest + SAME_MOMENT);
-        !is_later || has_own_page(pair) && !pair.differs(Guid)
+        let recurs = is_later && (pair.differs(Guid) || !has_own_page(pair));
+        !recurs && (pair.agreements(WORDS) >= 2 || !pair.differs(Guid))
     });
 }
 
@@ -91,13 +93,11 @@ fn by_what_is_left(pairs: &mut Pairing, items: &[Item], steady: &[Identity]) {
     let dates_change =
         pairs.made().filter(|pair| pair.differs(Date)).count() * 2 > pairs.made().count();
     // Three parts outweigh a guid. Two do so only in a feed whose guids are seen to change.
-    let convinces =
-        |pair: &Pair, parts: &[Part]| match parts.iter().filter(|&&part| pair.agrees(part)).count()
-        {
-            3.. => true,
-            2 => guids_change || !pair.differs(Guid),
-            _ => false,
-        };
+    let convinces = |pair: &Pair, parts: &[Part]| match pair.agreements(parts) {
+        3.. => true,
+        2 => guids_change || !pair.differs(Guid),
+        _ => false,
+    };
     let mut rules: Vec<&[Part]> = vec![
         &[Link, Title, Date],
         &[Link, Date, Text],

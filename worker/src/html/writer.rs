@@ -7,12 +7,19 @@ use super::elements::{Element, Kind};
 
 const MAX_DEPTH: usize = 100;
 const MAX_ELEMENTS: usize = 100_000;
+/// html5ever writes a text or value in time that grows with its length times its count of `&` and
+/// of some letters beyond ASCII. So longer texts are split at those, and longer values dropped.
+const MAX_RUN: usize = 8192;
+/// An unknown element, which ammonia removes without joining the texts around it.
+const TEXT_BREAK: &str = "<x-break></x-break>";
 
 pub struct Writer {
     html: String,
     /// With the length of the start tag, if the parser may copy it.
     open: Vec<(Element, usize)>,
     elements: usize,
+    /// Bytes of text since the last break.
+    run: usize,
     /// How many more bytes of tags may be written or copied.
     budget: usize,
 }
@@ -23,6 +30,7 @@ impl Writer {
             html: String::with_capacity(length + length / 8),
             open: Vec::new(),
             elements: 0,
+            run: 0,
             budget: length * 8 + (256 << 10),
         }
     }
@@ -35,10 +43,20 @@ impl Writer {
     /// `text` may hold character references.
     pub fn text(&mut self, text: &str) {
         // The lexer ends a text before each `<`.
-        match text.strip_prefix('<') {
-            Some(rest) => self.html.extend(["&lt;", rest]),
-            None => self.html.push_str(text),
+        let (escaped, mut rest) = text
+            .strip_prefix('<')
+            .map_or(("", text), |rest| ("&lt;", rest));
+        self.html.push_str(escaped);
+        loop {
+            let room = rest.ceil_char_boundary(MAX_RUN.saturating_sub(self.run));
+            let Some(found) = rest[room..].find(is_slow_to_write) else {
+                break;
+            };
+            self.html.extend([&rest[..room + found], TEXT_BREAK]);
+            (rest, self.run) = (&rest[room + found..], 0);
         }
+        self.html.push_str(rest);
+        self.run += rest.len();
     }
 
     /// Says whether the element could be placed.
@@ -53,6 +71,9 @@ impl Writer {
         self.html.extend(["<", element.name]);
         for (name, value) in attributes {
             let value = htmlize::escape_attribute(value.as_ref());
+            if value.len() > MAX_RUN && value.contains(is_slow_to_write) {
+                continue;
+            }
             self.html.extend([" ", name, "=\"", &value, "\""]);
         }
         self.html.push('>');
@@ -142,4 +163,8 @@ impl Writer {
             self.html.extend(["</", element.name, ">"]);
         }
     }
+}
+
+fn is_slow_to_write(character: char) -> bool {
+    matches!(character, '&' | '\u{80}'..='\u{bf}')
 }

@@ -106,6 +106,7 @@ fn a_post_that_has_left_the_document_is_not_overwritten() {
         ("- /a A 1 x", "- /a A 2 y"),
         ("- /a A - x", "- /a B - y"),
         ("- - A - x", "- - A - y"),
+        ("g - A 1 -", "h - A 2 -"),
         ("- - - 1 x", "- - - 1 y"),
     ] {
         check(&[(&[before], "+"), (&[after], "+"), (&[before], "=0")]);

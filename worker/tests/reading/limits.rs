@@ -57,6 +57,16 @@ fn a_body_cannot_multiply_itself() {
 }
 
 #[test]
+fn a_long_text_full_of_ampersands_is_kept_as_it_is() {
+    let text = "a&amp;©é ".repeat(200_000);
+    assert!(sanitise(&text, None) == text);
+    assert_eq!(
+        sanitise(&format!("<q title='{text}'>A</q>"), None),
+        "<q>A</q>"
+    );
+}
+
+#[test]
 fn an_oversized_body_is_cut_and_says_so() {
     let html = sanitise(&"a".repeat(5 << 20), None);
     assert_eq!(
@@ -101,9 +111,7 @@ fn many_alike_items_are_matched_one_to_one() {
 
 #[test]
 fn too_many_items_or_too_long_a_base_are_refused() {
-    let items = numbered(100_001, |n| {
-        format!("<item><id>{n}</id><title>A</title></item>")
-    });
+    let items = "<item></item>".repeat(100_001);
     assert_eq!(parse(&rss(&items)).unwrap_err(), Unreadable::TooManyItems);
     let based = format!(
         "<feed xml:base='/{}/'>{}</feed>",
@@ -111,4 +119,14 @@ fn too_many_items_or_too_long_a_base_are_refused() {
         "<entry></entry>".repeat(5000)
     );
     assert_eq!(parse(&based).unwrap_err(), Unreadable::BaseTooLong);
+}
+
+#[test]
+fn a_long_site_address_is_not_copied_into_every_link() {
+    let site = format!("<link>https://example.org/{}/</link>", "a".repeat(1000));
+    let document = parse(&rss(&(site + "<item><link>b</link></item>"))).unwrap();
+    assert_eq!(
+        document.items[0].clean().url.unwrap(),
+        "https://example.org/b"
+    );
 }

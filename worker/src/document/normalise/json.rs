@@ -1,6 +1,5 @@
 //! JSON Feed. A value of the wrong type is read if its meaning is plain, and skipped if not.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use serde::Deserializer;
@@ -13,10 +12,17 @@ use crate::document::Unreadable;
 use crate::markup;
 
 pub fn to_atom(text: &str, entries: Sink) -> Result<Head, Unreadable> {
+    match read(text, entries) {
+        Err(Unreadable::BrokenJson { .. }) => read(&repair(text), entries),
+        outcome => outcome,
+    }
+}
+
+/// Hands on no entry unless the whole text is JSON.
+fn read(text: &str, entries: Sink) -> Result<Head, Unreadable> {
     let mut head = Atom::new("feed");
     let (mut items, mut is_feed) = (None, false);
-    let text = without_breaks_in_strings(text);
-    members(&text, |key, value| match key {
+    members(text, |key, value| match key {
         "version" => is_feed = string(value).contains("jsonfeed.org"),
         "items" => items = Some(value),
         "title" => head.field(Field::Title, 0, &string(value), Format::Text, None),
@@ -85,23 +91,21 @@ fn authors(atom: &mut Atom, value: &str) {
     });
 }
 
-/// Escapes the line breaks and tabs that a template has left raw inside strings.
-fn without_breaks_in_strings(json: &str) -> Cow<'_, str> {
-    let (mut out, mut copied) = (String::new(), 0);
+/// Mends what templates leave: raw line breaks and tabs in strings, and trailing commas.
+fn repair(json: &str) -> String {
+    let mut out = String::with_capacity(json.len());
     let (mut in_string, mut escaped) = (false, false);
-    for (at, byte) in json.bytes().enumerate() {
-        if in_string && !escaped && byte < b' ' {
-            out.extend([&json[copied..at], if byte == b'\n' { "\\n" } else { " " }]);
-            copied = at + 1;
+    for (at, character) in json.char_indices() {
+        match character {
+            '\n' if in_string && !escaped => out.push_str("\\n"),
+            '\r' | '\t' if in_string => out.push(' '),
+            ',' if !in_string && json[at + 1..].trim_start().starts_with([']', '}']) => {}
+            _ => out.push(character),
         }
-        in_string ^= byte == b'"' && !escaped;
-        escaped = byte == b'\\' && !escaped;
+        in_string ^= character == '"' && !escaped;
+        escaped = character == '\\' && !escaped;
     }
-    if copied == 0 {
-        json.into()
-    } else {
-        (out + &json[copied..]).into()
-    }
+    out
 }
 
 /// A string's text or a number's digits. Empty for anything else.

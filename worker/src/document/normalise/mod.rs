@@ -35,6 +35,14 @@ pub fn to_atom(text: &str, address: &Url, entries: Sink) -> Result<Head, Unreada
     match text.bytes().next() {
         None => Err(Unreadable::Empty),
         Some(b'{') => json::to_atom(text, entries),
-        Some(_) => xml::to_atom(text, address, entries),
+        Some(_) => xml::to_atom(text, address, entries).or_else(|error| {
+            // A server's warning can precede JSON too.
+            let no_xml = matches!(error, Unreadable::WebPage | Unreadable::NotAFeed);
+            let json = text
+                .find("\n{")
+                .filter(|_| no_xml)
+                .map(|at| json::to_atom(&text[at..], entries));
+            json.and_then(Result::ok).ok_or(error)
+        }),
     }
 }

@@ -52,7 +52,15 @@ pub fn person(raw: &str) -> String {
 
 /// With references resolved and CDATA unwrapped. Anything like a tag stays as it is.
 pub fn characters(raw: &str) -> Cow<'_, str> {
-    join(raw, markup::unescape, Cow::Borrowed)
+    let text = join(raw, markup::unescape, Cow::Borrowed);
+    // Some publishers wrap a value in CDATA and then escape it.
+    match text
+        .strip_prefix("<![CDATA[")
+        .and_then(|rest| rest.strip_suffix("]]>"))
+    {
+        Some(inner) => inner.to_owned().into(),
+        None => text,
+    }
 }
 
 fn declared<'a>(tag: &Tag, raw: &'a str) -> Option<(Cow<'a, str>, Format)> {

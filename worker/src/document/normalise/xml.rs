@@ -187,11 +187,12 @@ impl<'a> Reader<'a, '_> {
             let src = self.resolve(tag, src)?;
             self.target().link(relation::STAND_IN, &src, None, None);
         }
-        let rss_title = field == Field::Title && !self.is_atom && !tag.has("type");
-        let reading = if rss_title {
-            Reading::EscapedTwice
-        } else {
-            reading
+        // RSS states no types: its titles are text and its bodies HTML.
+        let untyped = !self.is_atom && !tag.has("type");
+        let reading = match field {
+            Field::Title if untyped => Reading::EscapedTwice,
+            Field::Content if untyped && !tag.name.contains(':') => Reading::Html,
+            _ => reading,
         };
         if !self.target().wants(field, rank) {
             return Ok(());
