@@ -5,7 +5,9 @@
 //! that is cut off is never handed on.
 
 mod atom;
+mod hints;
 mod json;
+mod root;
 mod value;
 mod vocabulary;
 mod xml;

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::rc::Rc;
-use std::time::Duration;
 
 use url::Url;
 
 use super::atom::{Atom, Field, Format, relation};
+use super::hints::Hints;
+use super::root::find_root;
 use super::value::{self, Reading};
 use super::vocabulary::{Meaning, Scope, Vocabulary};
 use super::{Head, Sink};
@@ -46,31 +47,6 @@ pub fn to_atom(text: &str, address: &Url, entries: Sink) -> Result<Head, Unreada
         atom: reader.head.finish(),
         ttl: reader.hints.ttl(),
         cut_off,
-    })
-}
-
-/// Skips what a server may print before a feed, and says whether that was HTML.
-fn find_root<'a>(lexer: &mut Lexer<'a>) -> Result<(Tag<'a>, bool), Unreadable> {
-    let (mut in_page, mut first) = (false, true);
-    while let Some(token) = lexer.next() {
-        let Token::Start(tag) = token else { continue };
-        let among = |names: &[&str]| names.iter().any(|name| tag.is(name));
-        if among(&["rss", "feed", "rdf"]) || first && among(&["channel", "entry"]) {
-            return Ok((tag, in_page));
-        } else if first && tag.is("opml") {
-            return Err(Unreadable::Opml);
-        } else if among(&["script", "textarea"]) {
-            lexer.skip_raw_text(tag.name);
-        }
-        in_page |= among(&[
-            "html", "head", "body", "meta", "script", "div", "p", "h1", "br",
-        ]);
-        first = false;
-    }
-    Err(if in_page {
-        Unreadable::WebPage
-    } else {
-        Unreadable::NotAFeed
     })
 }
 
@@ -318,32 +294,5 @@ impl<'a> Reader<'a, '_> {
         let base = self.base(tag)?.filter(|_| !href.trim().is_empty());
         let resolved = base.and_then(|base| links::resolve(&href, Some(&base)));
         Ok(resolved.map_or(href, |url| String::from(url).into()))
-    }
-}
-
-/// RSS's `ttl`, and the syndication module's way of saying the same.
-#[derive(Default)]
-struct Hints {
-    minutes: Option<u32>,
-    period: String,
-    frequency: Option<u32>,
-}
-
-impl Hints {
-    fn ttl(&self) -> Option<Duration> {
-        let periods = [
-            ("hourly", 1),
-            ("daily", 24),
-            ("weekly", 168),
-            ("monthly", 720),
-            ("yearly", 8760),
-        ];
-        let syndicated = || {
-            let (_, hours) = periods.into_iter().find(|(name, _)| *name == self.period)?;
-            Duration::from_hours(hours).checked_div(self.frequency.unwrap_or(1))
-        };
-        self.minutes
-            .map(|minutes| Duration::from_mins(minutes.into()))
-            .or_else(syndicated)
     }
 }
