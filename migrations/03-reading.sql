@@ -114,6 +114,11 @@ CREATE TABLE undos (
     id      INTEGER PRIMARY KEY AUTOINCREMENT,
     user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
     at      INTEGER NOT NULL,
+    -- Null: it changed nothing.
+    kind    TEXT,
+    posts   INTEGER NOT NULL,
+    -- The name of the token that made it. Null: a browser did.
+    token   TEXT,
     -- JSON: the steps that reverse the action.
     steps   TEXT NOT NULL
 ) STRICT;

@@ -15,12 +15,17 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    ids::{FolderId, LabelId, PostId, SubscriptionId, UndoId, UserId},
-    store::{self, Connection, placements, undos},
+    ids::{CredentialId, FolderId, LabelId, PostId, SubscriptionId, UndoId, UserId},
+    store::{
+        self, Connection, journal, placements,
+        undos::{self, Action, ActionKind},
+    },
     time::Timestamp,
 };
 
 const KEPT: u32 = 20;
+/// An app's like requests that follow each other within this many seconds are one action.
+const BURST_SECONDS: i64 = 5;
 
 /// Stored as JSON, and taken last to first. A step that later changes have overtaken does nothing.
 #[derive(Debug, Serialize, Deserialize)]
@@ -84,14 +89,55 @@ pub fn undo(conn: &Connection, user: UserId, id: UndoId, now: Timestamp) -> Resu
     })
 }
 
+/// The actions that can still be undone, latest first.
+pub fn list(conn: &Connection, user: UserId, now: Timestamp) -> Result<Vec<Action>> {
+    Ok(undos::list(conn, user, now.plus(-JOURNAL_SECONDS))?)
+}
+
+/// Notes which token, if any, made an action. Returns `id`.
+pub fn credit(conn: &Connection, id: UndoId, credential: CredentialId) -> Result<UndoId> {
+    undos::set_token(conn, id, credential)?;
+    Ok(id)
+}
+
+/// As [`credit`], for a sync app. Some send one tap as a request for each feed, which would leave
+/// only the last feeds undoable and push out everything else, so a burst becomes one action.
+pub fn credit_app(
+    conn: &Connection,
+    user: UserId,
+    id: UndoId,
+    credential: CredentialId,
+    now: Timestamp,
+) -> Result<()> {
+    credit(conn, id, credential)?;
+    if let [this, last, ..] = &undos::list(conn, user, now.plus(-BURST_SECONDS))?[..]
+        && this.id == id
+        && (this.kind, &this.token) == (last.kind, &last.token)
+    {
+        undos::merge(conn, last.id, id)?;
+    }
+    Ok(())
+}
+
 pub(super) fn record(
     conn: &Connection,
     user: UserId,
     steps: &[Step],
     now: Timestamp,
 ) -> Result<UndoId> {
+    let kind = steps.last().map(|step| match step {
+        Step::Unmark { .. } => ActionKind::MarkRead,
+        Step::RestoreFolder { .. } => ActionKind::DeleteFolder,
+        Step::RestoreLabel { .. } => ActionKind::DeleteLabel,
+        _ => ActionKind::Unsubscribe,
+    });
+    let entries = match steps.first() {
+        Some(&Step::Unmark { version }) => journal::from_version(conn, user, version)?,
+        _ => Vec::new(),
+    };
+    let posts = entries.iter().map(|entry| entry.seqs.len() as i64).sum();
     let steps = serde_json::to_string(steps).context("cannot write an undo record")?;
-    let id = undos::insert(conn, user, &steps, now)?;
+    let id = undos::insert(conn, user, kind, posts, &steps, now)?;
     undos::keep_latest(conn, user, KEPT)?;
     Ok(id)
 }

@@ -1,20 +1,92 @@
-use rusqlite::{Connection, Result};
+use rusqlite::{
+    Connection, Result, ToSql,
+    types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
+};
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::sql::Sql;
 use crate::{
-    ids::{UndoId, UserId},
+    ids::{CredentialId, UndoId, UserId},
     time::Timestamp,
 };
 
-pub fn insert(conn: &Connection, user: UserId, steps: &str, now: Timestamp) -> Result<UndoId> {
-    let sql = "INSERT INTO undos (user_id, at, steps) VALUES (?1, ?2, ?3) RETURNING id";
-    conn.value(sql, (user, now, steps))
+/// A bulk action that can be undone.
+#[derive(Serialize, ToSchema)]
+pub struct Action {
+    pub id: UndoId,
+    pub at: Timestamp,
+    pub kind: ActionKind,
+    /// How many posts it marked read or took a label from.
+    pub posts: i64,
+    /// The name of the token that made it. Null: a browser did.
+    #[schema(required)]
+    pub token: Option<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ActionKind {
+    MarkRead,
+    Unsubscribe,
+    DeleteFolder,
+    DeleteLabel,
+}
+
+/// `kind` is `None` for an action that changed nothing.
+pub fn insert(
+    conn: &Connection,
+    user: UserId,
+    kind: Option<ActionKind>,
+    posts: i64,
+    steps: &str,
+    now: Timestamp,
+) -> Result<UndoId> {
+    let sql = "INSERT INTO undos (user_id, at, kind, posts, steps) VALUES (?1, ?2, ?3, ?4, ?5)
+               RETURNING id";
+    conn.value(sql, (user, now, kind, posts, steps))
+}
+
+/// Counts apart the actions that changed nothing, so that they push out no others.
 pub fn keep_latest(conn: &Connection, user: UserId, count: u32) -> Result<()> {
     let sql = "DELETE FROM undos WHERE id IN
-               (SELECT id FROM undos WHERE user_id = ?1 ORDER BY id DESC LIMIT -1 OFFSET ?2)";
+               (SELECT id FROM (SELECT id, rank() OVER (PARTITION BY kind IS NULL ORDER BY id DESC) AS nth
+                                FROM undos WHERE user_id = ?1)
+                WHERE nth > ?2)";
     conn.run(sql, (user, count)).map(drop)
+}
+
+pub fn set_token(conn: &Connection, id: UndoId, credential: CredentialId) -> Result<()> {
+    let sql = "UPDATE undos SET token = c.name FROM credentials c
+               WHERE undos.id = ?1 AND c.id = ?2 AND c.kind = 'token'";
+    conn.run(sql, (id, credential)).map(drop)
+}
+
+/// The actions made since a time that changed something, latest first.
+pub fn list(conn: &Connection, user: UserId, since: Timestamp) -> Result<Vec<Action>> {
+    let sql = "SELECT id, at, kind, posts, token FROM undos
+               WHERE user_id = ?1 AND at >= ?2 AND kind IS NOT NULL ORDER BY id DESC";
+    conn.all(sql, (user, since), |row| {
+        let (id, at, kind, posts, token) = row.try_into()?;
+        Ok(Action {
+            id,
+            at,
+            kind,
+            posts,
+            token,
+        })
+    })
+}
+
+/// Makes `earlier` the first part of `later`.
+pub fn merge(conn: &Connection, earlier: UndoId, later: UndoId) -> Result<()> {
+    // Two arrays, neither of them empty, joined as text.
+    let sql = "UPDATE undos SET posts = e.posts + undos.posts,
+                   steps = substr(e.steps, 1, length(e.steps) - 1) || ',' || substr(undos.steps, 2)
+               FROM undos e WHERE e.id = ?1 AND undos.id = ?2";
+    conn.run(sql, (earlier, later))?;
+    conn.run("DELETE FROM undos WHERE id = ?1", [earlier])
+        .map(drop)
 }
 
 /// Removes an action made since a time, and returns its steps.
@@ -26,4 +98,36 @@ pub fn take(
 ) -> Result<Option<String>> {
     let sql = "DELETE FROM undos WHERE user_id = ?1 AND id = ?2 AND at >= ?3 RETURNING steps";
     conn.first(sql, (user, id, since), |row| row.get(0))
+}
+
+impl ActionKind {
+    const ALL: [Self; 4] = [
+        Self::MarkRead,
+        Self::Unsubscribe,
+        Self::DeleteFolder,
+        Self::DeleteLabel,
+    ];
+
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::MarkRead => "mark-read",
+            Self::Unsubscribe => "unsubscribe",
+            Self::DeleteFolder => "delete-folder",
+            Self::DeleteLabel => "delete-label",
+        }
+    }
+}
+
+impl ToSql for ActionKind {
+    fn to_sql(&self) -> Result<ToSqlOutput<'_>> {
+        Ok(self.as_str().into())
+    }
+}
+
+impl FromSql for ActionKind {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let name = value.as_str()?;
+        let kind = Self::ALL.into_iter().find(|kind| kind.as_str() == name);
+        kind.ok_or(FromSqlError::InvalidType)
+    }
 }

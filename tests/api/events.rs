@@ -61,6 +61,12 @@ async fn a_stream_carries_its_users_changes_from_any_process_until_the_login_end
 
     let marked = ann.post("/posts/mark-read", json!({})).await;
     assert_eq!(events.next().await, about("state"));
+    let action = ann.get("/undo").await["actions"][0].clone();
+    assert_eq!(
+        (&action["id"], &action["posts"]),
+        (&marked["undo"], &json!(2))
+    );
+    assert_eq!(events.next().await, Some(("undo".to_owned(), action)));
     ann.undo(&marked).await;
     assert_eq!(events.next().await, about("state"));
     ann.set(&[ann.post_id("First").await], "starred", true)

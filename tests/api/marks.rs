@@ -44,7 +44,8 @@ async fn the_last_twenty_bulk_marks_undo_once_each() {
     ann.subscribe(&publisher.publish("news", &items), &[]).await;
     ann.set(&[ann.post_id("7").await], "read", true).await;
     let mut marks = Vec::new();
-    for hour in 1..=21 {
+    // One of these changes nothing, and so does not count.
+    for hour in 1..=22 {
         marks.push(
             ann.post(
                 "/posts/mark-read",

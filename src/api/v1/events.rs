@@ -14,9 +14,10 @@ use crate::{
     api::auth::Caller,
     app::App,
     error::Result,
-    ids::CredentialId,
-    reader::{changes, library::Library},
-    store::credentials,
+    ids::{CredentialId, UndoId},
+    reader::{changes, library::Library, undo},
+    store::{Connection, credentials, undos::Action},
+    time::Timestamp,
 };
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -24,19 +25,25 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 /// Follow changes as server-sent events
 ///
 /// `ready` comes first. `posts` (arrived or edited) and `state` (read or starred) carry
-/// `{subscription_ids}`; `tree` covers folders, subscriptions and the health of feeds.
+/// `{subscription_ids}`; `tree` covers folders, subscriptions and the health of feeds. `undo`
+/// carries a new action, as `GET /undo` lists it.
 #[utoipa::path(get, path = "/events", responses((status = OK, body = String, content_type = "text/event-stream")))]
 pub async fn events(app: State, caller: Caller) -> Result<impl IntoResponse> {
     let (app, credential) = (app.0, caller.credential);
     let stopping = app.stopping.clone().cancelled_owned();
-    let library = app
-        .reader
-        .view(caller.user.id, |_, library| Ok(library.clone()))
-        .await?;
-    let changes = stream::unfold((app, library), move |(app, seen)| async move {
+    let seen = app.reader.view(caller.user.id, |conn, library| {
+        let mut seen = Seen {
+            library: library.clone(),
+            action: None,
+        };
+        seen.new_actions(conn)?;
+        Ok(seen)
+    });
+    let seen = seen.await?;
+    let changes = stream::unfold((app, seen), move |(app, mut seen)| async move {
         tokio::time::sleep(LOOK_EVERY).await;
-        let now = look(&app, credential, &seen).await?;
-        Some((stream::iter(events_between(&seen, &now)), (app, now)))
+        let events = look(&app, credential, &mut seen).await?;
+        Some((stream::iter(events), (app, seen)))
     });
     let ready = Event::default()
         .event("ready")
@@ -50,10 +57,41 @@ pub async fn events(app: State, caller: Caller) -> Result<impl IntoResponse> {
     Ok(([("x-accel-buffering", "no")], events))
 }
 
+/// What the client has been told.
+struct Seen {
+    library: Arc<Library>,
+    action: Option<UndoId>,
+}
+
+impl Seen {
+    fn catch_up(&mut self, conn: &Connection, library: &Arc<Library>) -> Result<Vec<Event>> {
+        let earlier = std::mem::replace(&mut self.library, library.clone());
+        let mut events = events_between(&earlier, library);
+        if earlier.versions.user != library.versions.user {
+            let event = |action| {
+                Event::default()
+                    .event("undo")
+                    .data(json!(action).to_string())
+            };
+            events.extend(self.new_actions(conn)?.iter().rev().map(event));
+        }
+        Ok(events)
+    }
+
+    /// Latest first.
+    fn new_actions(&mut self, conn: &Connection) -> Result<Vec<Action>> {
+        let mut actions = undo::list(conn, self.library.user, Timestamp::now())?;
+        actions.retain(|action| Some(action.id) > self.action);
+        self.action = actions.first().map(|action| action.id).or(self.action);
+        Ok(actions)
+    }
+}
+
 /// `None` ends the stream: the login is over, or the client will find the fault on reconnecting.
-async fn look(app: &App, credential: CredentialId, seen: &Library) -> Option<Arc<Library>> {
-    let view = app.reader.view(seen.user, |conn, library| {
-        Ok(credentials::exists(conn, credential)?.then(|| library.clone()))
+async fn look(app: &App, credential: CredentialId, seen: &mut Seen) -> Option<Vec<Event>> {
+    let view = app.reader.view(seen.library.user, |conn, library| {
+        let logged_in = credentials::exists(conn, credential)?;
+        logged_in.then(|| seen.catch_up(conn, library)).transpose()
     });
     view.await.ok().flatten()
 }

@@ -13,7 +13,7 @@ use crate::{
     ids::{FolderId, SubscriptionId, UserId},
     reader::{
         folders::{self, Contents, Edit},
-        tree,
+        tree, undo,
     },
     time::Timestamp,
 };
@@ -170,7 +170,8 @@ pub async fn delete_folder(
     let undo = app
         .reader
         .arrange(user, |conn| {
-            folders::delete(conn, user, id, contents, Timestamp::now())
+            let action = folders::delete(conn, user, id, contents, Timestamp::now())?;
+            undo::credit(conn, action, caller.credential)
         })
         .await?;
     Ok(Json(Undoable { undo }))

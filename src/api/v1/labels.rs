@@ -10,7 +10,7 @@ use crate::{
     },
     error::Result,
     ids::LabelId,
-    reader::{labels, library::Library},
+    reader::{labels, library::Library, undo},
     store,
     time::Timestamp,
 };
@@ -74,7 +74,8 @@ pub async fn delete_label(
     Path(id): Path<LabelId>,
 ) -> Result<Json<Undoable>> {
     let delete = app.reader.mark(caller.user.id, |conn, library| {
-        labels::delete(conn, library, id, Timestamp::now())
+        let action = labels::delete(conn, library, id, Timestamp::now())?;
+        undo::credit(conn, action, caller.credential)
     });
     Ok(Json(Undoable {
         undo: delete.await?,

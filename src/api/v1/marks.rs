@@ -184,7 +184,9 @@ pub async fn mark_read(
         up_to: body.up_to,
     };
     let mark = app.reader.mark(caller.user.id, |conn, library| {
-        marks::mark_read(conn, library, &body.selection, bounds, Timestamp::now())
+        let marked = marks::mark_read(conn, library, &body.selection, bounds, Timestamp::now())?;
+        reader::undo::credit(conn, marked.undo, caller.credential)?;
+        Ok(marked)
     });
     let marked = mark.await?;
     Ok(Json(Marked {

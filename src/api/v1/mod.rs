@@ -11,6 +11,7 @@ mod polling;
 mod posts;
 mod session;
 mod subscriptions;
+mod undo;
 mod users;
 
 use std::sync::Arc;
@@ -49,6 +50,7 @@ fn documented_routes() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(posts::get_post))
         .routes(routes!(marks::get_states, marks::set_state))
         .routes(routes!(marks::mark_read))
+        .routes(routes!(undo::list_actions))
         .routes(routes!(marks::undo))
         .routes(routes!(labels::list_labels))
         .routes(routes!(labels::rename_label, labels::delete_label))

@@ -13,7 +13,7 @@ use crate::{
     app::App,
     error::Result,
     ids::{FolderId, SubscriptionId, UserId},
-    reader::{counts, library, subscriptions},
+    reader::{counts, library, subscriptions, undo},
     store::{Connection, feeds},
     time::Timestamp,
 };
@@ -132,7 +132,8 @@ pub async fn unsubscribe_many(
     let undo = app
         .reader
         .arrange(user, |conn| {
-            subscriptions::unsubscribe(conn, user, &body.ids, Timestamp::now())
+            let action = subscriptions::unsubscribe(conn, user, &body.ids, Timestamp::now())?;
+            undo::credit(conn, action, caller.credential)
         })
         .await?;
     Ok(Json(Undoable { undo }))
