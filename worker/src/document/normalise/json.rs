@@ -25,7 +25,7 @@ fn read(text: &str, entries: Sink) -> Result<Head, Unreadable> {
     members(text, |key, value| match key {
         "version" => is_feed = string(value).contains("jsonfeed.org"),
         "items" => items = Some(value),
-        "title" => head.field(Field::Title, 0, &string(value), Format::Text, None),
+        "title" => title(&mut head, value),
         "favicon" => head.field(Field::Icon, 0, &string(value), Format::Text, None),
         "icon" => head.field(Field::Icon, 1, &string(value), Format::Text, None),
         "home_page_url" => head.link(relation::PAGE, &string(value), None, None),
@@ -59,7 +59,7 @@ fn entry(item: &str) -> String {
         let mut field = |field, rank, format| atom.field(field, rank, &string(value), format, None);
         match key {
             "id" => field(Field::Id, 0, Format::Text),
-            "title" => field(Field::Title, 0, Format::Text),
+            "title" => title(&mut atom, value),
             "content_html" => field(Field::Content, 0, Format::Html),
             "content_text" => field(Field::Content, 1, Format::Text),
             "summary" => field(Field::Content, 2, Format::Text),
@@ -78,6 +78,17 @@ fn entry(item: &str) -> String {
         }
     });
     atom.finish()
+}
+
+/// WordPress leaves character references in titles, which should be plain text.
+fn title(atom: &mut Atom, value: &str) {
+    atom.field(
+        Field::Title,
+        0,
+        &markup::unescape(&string(value)),
+        Format::Text,
+        None,
+    );
 }
 
 fn authors(atom: &mut Atom, value: &str) {

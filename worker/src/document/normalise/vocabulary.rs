@@ -38,7 +38,8 @@ pub enum Meaning {
     Entry,
     /// Of several sources for a field, the lowest rank wins.
     Field(Field, u8, Reading),
-    Guid,
+    /// With its rank, as for a field.
+    Guid(u8),
     /// With the relation that it has unless it states one.
     Link(&'static str),
     /// A link that may hold further elements.
@@ -57,7 +58,7 @@ pub struct Vocabulary<'a> {
 
 impl<'a> Vocabulary<'a> {
     pub fn meaning(&mut self, tag: &Tag<'a>, scope: Scope) -> Meaning {
-        use Field::{Content, Icon, Id, Published, Title, Updated};
+        use Field::{Content, Icon, Published, Title, Updated};
         use Reading::{Declared, EscapedTwice, Html, Plain};
         use Scope::{Entry, Feed, Ignored, Image};
 
@@ -78,8 +79,8 @@ impl<'a> Vocabulary<'a> {
             (Feed, "sy", "updateperiod") => Meaning::UpdatePeriod,
             (Feed, "sy", "updatefrequency") => Meaning::UpdateFrequency,
 
-            (Entry, "", "guid") => Meaning::Guid,
-            (Entry, "", "id") => Meaning::Field(Id, 1, Plain),
+            (Entry, "", "guid") => Meaning::Guid(0),
+            (Entry, "", "id") => Meaning::Guid(1),
             (Entry, "media" | "itunes", "title") => Meaning::Field(Title, 2, EscapedTwice),
             (Entry, "content", "encoded") | (Entry, "xhtml", "body") => {
                 Meaning::Field(Content, 0, Html)

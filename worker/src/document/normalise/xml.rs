@@ -127,9 +127,10 @@ impl<'a> Reader<'a, '_> {
     fn leaf(&mut self, tag: &Tag<'a>, meaning: Meaning, raw: &str) -> Result<(), Unreadable> {
         match meaning {
             Meaning::Field(field, rank, reading) => self.field(tag, field, rank, reading, raw)?,
-            Meaning::Guid => {
+            Meaning::Guid(rank) => {
                 let guid = value::characters(raw);
-                self.target().field(Field::Id, 0, &guid, Format::Text, None);
+                self.target()
+                    .field(Field::Id, rank, &guid, Format::Text, None);
                 let denied = tag
                     .get("isPermaLink")
                     .is_some_and(|given| given.eq_ignore_ascii_case("false"));
