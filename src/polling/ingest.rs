@@ -15,7 +15,7 @@ use roarfeed_worker::{
 };
 use roaring::RoaringBitmap;
 
-use super::outcomes;
+use super::{memory, outcomes};
 use crate::{
     error::Result,
     ids::FeedId,
@@ -91,6 +91,7 @@ pub async fn ingest(
             step = store.ingest(|conn| Ok(job.write(conn, &chunk)?)).await?;
         }
         if let Step::Done = step {
+            memory::give_back_soon();
             return Ok(());
         }
     }

@@ -3,6 +3,7 @@
 mod downloads;
 mod icons;
 mod ingest;
+mod memory;
 mod outcomes;
 mod settings;
 mod storage;

@@ -10,7 +10,7 @@ use roarfeed_worker::{
     scheduler::{Claimed, Due, Outcome, Refusal, Storage},
 };
 
-use super::{ingest, outcomes};
+use super::{ingest, memory, outcomes};
 use crate::{
     ids::FeedId,
     store::{
@@ -95,6 +95,7 @@ impl Storage for WorkerStorage {
     }
 
     async fn record(&self, outcomes: &[Outcome]) -> Result<()> {
+        memory::give_back_soon();
         self.write(|conn, now| {
             outcomes
                 .iter()
