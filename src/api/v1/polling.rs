@@ -17,7 +17,8 @@ use crate::{
         extract::{Json, Path},
         problem::Problem,
     },
-    error::Result,
+    app::App,
+    error::{Error, Result},
     ids::{FolderId, SubscriptionId},
     polling::{
         SiteIcon,
@@ -57,27 +58,24 @@ pub async fn subscribe(
     Json(new): Json<NewSubscription>,
 ) -> Result<Response> {
     let (user, title) = (caller.user.id, new.title.as_deref());
-    Ok(
-        match app
-            .polling
-            .subscribe(user, &new.url, title, &new.folder_ids)
-            .await?
-        {
-            Joined::Feed(subscribed) => {
-                let status = match subscribed.is_new {
-                    true => StatusCode::CREATED,
-                    false => StatusCode::OK,
-                };
-                (status, Json(describe(&app, user, subscribed.id).await?)).into_response()
-            }
-            Joined::Choice(feeds) => {
-                let status = StatusCode::CONFLICT;
-                let problem = Problem::new(status, "This site has several feeds. Choose one.");
-                let content_type = [(header::CONTENT_TYPE, "application/problem+json")];
-                (status, content_type, Json(FeedChoice { problem, feeds })).into_response()
-            }
-        },
-    )
+    let joining = app
+        .polling
+        .subscribe(user, &new.url, title, &new.folder_ids);
+    Ok(match unless_stopping(&app, joining).await? {
+        Joined::Feed(subscribed) => {
+            let status = match subscribed.is_new {
+                true => StatusCode::CREATED,
+                false => StatusCode::OK,
+            };
+            (status, Json(describe(&app, user, subscribed.id).await?)).into_response()
+        }
+        Joined::Choice(feeds) => {
+            let status = StatusCode::CONFLICT;
+            let problem = Problem::new(status, "This site has several feeds. Choose one.");
+            let content_type = [(header::CONTENT_TYPE, "application/problem+json")];
+            (status, content_type, Json(FeedChoice { problem, feeds })).into_response()
+        }
+    })
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -100,7 +98,7 @@ pub async fn discover(
     caller: Caller,
     Json(body): Json<Discovery>,
 ) -> Result<Json<Discovered>> {
-    let feeds = app.polling.preview(caller.user.id, &body.url).await?;
+    let feeds = unless_stopping(&app, app.polling.preview(caller.user.id, &body.url)).await?;
     Ok(Json(Discovered { feeds }))
 }
 
@@ -152,4 +150,10 @@ pub async fn icon(app: State, caller: Caller, Path(id): Path<SubscriptionId>) ->
         SiteIcon::None => (StatusCode::NO_CONTENT, cached).into_response(),
         SiteIcon::NotYet => StatusCode::NO_CONTENT.into_response(),
     })
+}
+
+/// A stalled site must not keep the server from stopping.
+async fn unless_stopping<T>(app: &App, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let done = app.stopping.run_until_cancelled(work).await;
+    done.unwrap_or_else(|| Err(Error::Internal(anyhow::anyhow!("the server is stopping"))))
 }
