@@ -10,6 +10,7 @@ mod isolation;
 mod labels;
 mod marks;
 mod opml;
+mod polling;
 mod posts_model;
 mod requests;
 mod subscriptions;
