@@ -1,19 +1,22 @@
 -- What each user has of their own.
 
 CREATE TABLE subscriptions (
-    id      INTEGER PRIMARY KEY AUTOINCREMENT,
-    user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
-    feed_id INTEGER NOT NULL REFERENCES feeds,
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    user_id     INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
+    feed_id     INTEGER NOT NULL REFERENCES feeds,
     -- The user's own title. Null: the feed's.
-    title   TEXT,
-    -- The direct grant. A subscription with no grant is retired: it keeps its state and stars.
-    direct  INTEGER NOT NULL CHECK (direct IN (0, 1)),
-    read    BLOB NOT NULL,
+    title       TEXT,
+    -- The user's own grant, which alone reveals the address; and whether they ever had it.
+    direct      INTEGER NOT NULL DEFAULT 0 CHECK (direct IN (0, 1)),
+    ever_direct INTEGER NOT NULL DEFAULT 0 CHECK (ever_direct IN (direct, 1)),
+    -- Held directly or through a group. Otherwise retired: it keeps its state and stars.
+    active      INTEGER NOT NULL DEFAULT 0 CHECK (active IN (direct, 1)),
+    read        BLOB NOT NULL,
     UNIQUE (user_id, feed_id)
 ) STRICT;
 
 -- "Does anybody follow this feed?"
-CREATE INDEX subscriptions_by_feed ON subscriptions (feed_id, direct);
+CREATE INDEX subscriptions_by_feed ON subscriptions (feed_id, active);
 -- A user's own subscriptions match on the address that a feed has moved to, too.
 CREATE INDEX feeds_by_new_address ON feeds (moved_to) WHERE moved_to IS NOT NULL;
 
@@ -33,28 +36,45 @@ CREATE TABLE arrivals (
 CREATE INDEX arrivals_by_feed ON arrivals (feed_id) WHERE subscription_id IS NULL;
 CREATE INDEX arrivals_by_subscription ON arrivals (subscription_id) WHERE subscription_id IS NOT NULL;
 
--- Each user has one root folder, which stands for the top level and is never shown.
+-- Trees. A user's root stands for their top level and is never shown; a group's root is its
+-- shared folder. A mount is an empty row in a member's tree that gives that folder its place.
 CREATE TABLE folders (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
-    user_id   INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
-    -- Null: the root.
+    -- A root's is its own id.
+    root_id   INTEGER REFERENCES folders ON DELETE CASCADE,
+    -- Null: a root.
     parent_id INTEGER REFERENCES folders,
-    -- The sibling keys of its ancestors, then its own, each ending in '/'. The root's is empty.
+    -- The sibling keys of its ancestors, then its own, each ending in '/'. A root's is empty.
     path      TEXT NOT NULL,
     name      TEXT NOT NULL,
-    UNIQUE (user_id, path),
+    -- Set on a user's root.
+    user_id   INTEGER UNIQUE REFERENCES users ON DELETE CASCADE,
+    -- Set on a group's root and on its mounts.
+    group_id  INTEGER REFERENCES groups ON DELETE CASCADE,
+    UNIQUE (root_id, path),
     UNIQUE (parent_id, name)
 ) STRICT;
 
--- A subscription in a folder. It is in the root exactly when it is in no other.
+CREATE UNIQUE INDEX mounts ON folders (group_id, root_id) WHERE group_id IS NOT NULL;
+CREATE UNIQUE INDEX group_roots ON folders (group_id) WHERE group_id IS NOT NULL AND parent_id IS NULL;
+
+-- A feed in a folder. It is in a user's root only when it is in no other folder of theirs.
 CREATE TABLE placements (
-    folder_id       INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
+    folder_id INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
     -- A sibling key, ordered together with those of the folder's subfolders.
-    key             TEXT NOT NULL,
-    subscription_id INTEGER NOT NULL REFERENCES subscriptions ON DELETE CASCADE,
+    key       TEXT NOT NULL,
+    feed_id   INTEGER NOT NULL REFERENCES feeds,
+    -- The folder's, so that a popular feed's other placements are never read.
+    root_id   INTEGER NOT NULL,
     PRIMARY KEY (folder_id, key),
-    UNIQUE (subscription_id, folder_id)
+    UNIQUE (feed_id, root_id, folder_id)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER folder_changed_tree AFTER UPDATE OF root_id ON folders
+WHEN new.root_id <> old.root_id
+BEGIN
+    UPDATE placements SET root_id = new.root_id WHERE folder_id = new.id;
+END;
 
 CREATE TABLE labels (
     id      INTEGER PRIMARY KEY AUTOINCREMENT,

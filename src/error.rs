@@ -14,6 +14,10 @@ pub enum Error {
     NotFound(&'static str),
     #[error("{0}")]
     Conflict(String),
+    #[error(
+        "This has changed since that version. Load it again, and repeat the change if it still applies."
+    )]
+    Stale,
     #[error("Too many failed logins. Try again in {seconds} seconds.")]
     Throttled { seconds: u64 },
     #[error(transparent)]

@@ -34,9 +34,11 @@ ids! {
     CredentialId,
     FeedId,
     FolderId,
+    GroupId,
     LabelId,
     /// Ids rise in the order in which posts reach a user, and are never reused.
     PostId,
+    RecommendationId,
     SubscriptionId,
     UndoId,
     UserId,

@@ -12,6 +12,7 @@ use self::throttle::Throttle;
 use crate::{
     error::{Error, Result},
     ids::{CredentialId, UserId},
+    reader::{arranging, groups},
     store::{
         self, Connection, Store, folders,
         users::{self, User},
@@ -134,12 +135,13 @@ impl Accounts {
             .await
     }
 
+    /// Their groups pass to other members.
     pub async fn remove(&self, user: UserId) -> Result<()> {
-        let removed = self
-            .store
-            .write(|conn| Ok(users::delete(conn, user)?))
-            .await?;
-        removed.then_some(()).ok_or(Error::NotFound("user"))
+        let remove = |conn: &Connection| {
+            arranging(conn, user, |conn| groups::hand_over_all(conn, user))?;
+            Ok(users::delete(conn, user)?)
+        };
+        self.store.write(remove).await
     }
 }
 

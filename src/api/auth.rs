@@ -18,6 +18,8 @@ use crate::{
 pub const SESSION_COOKIE: &str = "roarfeed_session";
 /// No other origin can send this header, as the server grants no CORS request with cookies.
 const CSRF_HEADER: &str = "x-requested-with";
+/// Names the user whom a page believes to be logged in, so that its queued marks reach no other.
+const USER_HEADER: &str = "roarfeed-user";
 /// The most that browsers allow. The server ends a session sooner if it goes unused.
 const COOKIE_SECONDS: u32 = 400 * 24 * 60 * 60;
 
@@ -47,6 +49,12 @@ impl FromRequestParts<Arc<App>> for Caller {
         {
             return Err(Error::Forbidden(
                 "With the session cookie, a change needs the header `X-Requested-With: roarfeed`.",
+            ));
+        }
+        let expected = request.headers.get(USER_HEADER);
+        if expected.is_some_and(|id| id != bearer.user.id.to_string().as_str()) {
+            return Err(Error::Unauthorized(
+                "Somebody else has logged in in this browser. Log in again.",
             ));
         }
         Ok(Self {

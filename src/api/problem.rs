@@ -50,6 +50,7 @@ impl IntoResponse for Error {
             Self::Forbidden(_) => (StatusCode::FORBIDDEN, None),
             Self::NotFound(_) => (StatusCode::NOT_FOUND, None),
             Self::Conflict(_) => (StatusCode::CONFLICT, None),
+            Self::Stale => (StatusCode::PRECONDITION_FAILED, None),
             Self::Throttled { seconds } => (
                 StatusCode::TOO_MANY_REQUESTS,
                 Some([(header::RETRY_AFTER, (*seconds).into())]),

@@ -11,7 +11,7 @@ use url::Url;
 use super::tree::Tree;
 use crate::{
     error::{Error, Result},
-    ids::{LabelId, PostId, SubscriptionId, UserId},
+    ids::{FeedId, LabelId, PostId, SubscriptionId, UserId},
     store::{
         Connection,
         arrivals::{self, Arrival},
@@ -78,14 +78,21 @@ impl Library {
         Ok(&self.subscriptions[index])
     }
 
+    pub fn subscription_to(&self, feed: FeedId) -> Result<&Subscription> {
+        let found = self
+            .active()
+            .find(|subscription| subscription.feed.id == feed);
+        found.ok_or(Error::NotFound("subscription"))
+    }
+
     fn load(conn: &Connection, user: UserId, versions: Versions) -> Result<Self> {
         let rows = subscriptions::list(conn, user)?;
-        let ids: Vec<_> = rows.iter().map(|row| row.id).collect();
+        let tree = Arc::new(Tree::load(conn, user, &rows)?);
         let subscriptions = rows.into_iter().map(|row| Subscription::load(conn, row));
         Ok(Self {
             user,
             versions,
-            tree: Arc::new(Tree::load(conn, user, &ids)?),
+            tree,
             labels: labels::list(conn, user)?.into(),
             subscriptions: subscriptions.collect::<Result<_>>()?,
         })
@@ -128,7 +135,10 @@ impl Subscription {
         let about = &self.feed.about;
         let host = || Some(Url::parse(about.url.as_ref()?).ok()?.host_str()?.to_owned());
         let title = self.own_title.as_ref().or(about.title.as_ref());
-        title.cloned().or_else(host).unwrap_or_default()
+        title
+            .cloned()
+            .or_else(host)
+            .unwrap_or_else(|| "Untitled feed".into())
     }
 
     /// The id that this user knows the post by.
@@ -158,7 +168,10 @@ impl Subscription {
     }
 
     fn load(conn: &Connection, row: SubscriptionRow) -> Result<Arc<Self>> {
-        let feed = feeds::get(conn, row.feed)?;
+        let mut feed = feeds::get(conn, row.feed)?;
+        if !row.direct {
+            feed.about.hide_address();
+        }
         let mut labelled = saves::by_label(conn, row.id)?;
         Ok(Arc::new(Self {
             id: row.id,

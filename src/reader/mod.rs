@@ -1,15 +1,18 @@
 //! Every rule about reading, marking and arranging, once, for all the protocols above it.
 
+mod access;
 pub mod changes;
 pub mod counts;
 pub mod folders;
+mod grants;
+pub mod groups;
 pub mod labels;
 pub mod library;
 pub mod marks;
 pub mod opml;
 pub mod posts;
 pub mod selection;
-pub mod siblings;
+mod siblings;
 pub mod subscriptions;
 pub mod timeline;
 pub mod tree;
@@ -93,6 +96,7 @@ pub fn arranging<T>(
     let before = conn.total_changes();
     let result = work(conn)?;
     if conn.total_changes() != before {
+        groups::follow_edits(conn)?;
         users::touch_tree(conn, user)?;
     }
     Ok(result)

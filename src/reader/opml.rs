@@ -15,15 +15,14 @@ use super::{
     Reader, arranging,
     folders::{self, MAX_DEPTH},
     library::Library,
-    siblings::Sibling,
     subscriptions,
-    tree::Folder,
+    tree::{Child, Folder},
 };
 use crate::{
     error::{Error, Result},
     ids::{FolderId, SubscriptionId, UserId},
     names,
-    store::Connection,
+    store::{self, Connection},
     time::Timestamp,
 };
 
@@ -104,50 +103,87 @@ pub fn export(library: &Library) -> Result<String> {
 
 struct Import {
     user: UserId,
-    /// For each folder outline that is open, the folder that takes its contents.
-    open: Vec<Option<FolderId>>,
+    /// Where the contents go of each folder outline that is open.
+    open: Vec<Target>,
     is_new: HashMap<SubscriptionId, bool>,
     summary: ImportSummary,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Target {
+    /// `None` is the top level.
+    folder: Option<FolderId>,
+    /// The outline names a group's folder, or one below it. A file never adds to those, as that
+    /// would publish feeds unasked; what the user does not follow yet goes into `folder`.
+    is_shared: bool,
 }
 
 impl Import {
     fn add(&mut self, conn: &Connection, depth: usize, outline: &Outline) -> Result<()> {
         self.open.truncate(depth);
-        let parent = self.open.last().copied().flatten();
+        let target = self.open.last().copied().unwrap_or_default();
         match outline {
             Outline::Feed { url, title, .. } => {
                 let title = title.as_deref().and_then(names::fit);
-                let (title, now) = (title.as_deref(), Timestamp::now());
-                let subscribed =
-                    subscriptions::subscribe(conn, self.user, url, title, parent.as_slice(), now)?;
+                let followed = store::subscriptions::at_address(conn, self.user, url.as_str())?;
+                let stays = target.is_shared && followed.is_some_and(|row| row.direct);
+                let (title, folder) = (title.as_deref(), target.folder.filter(|_| !stays));
+                let subscribed = subscriptions::subscribe(
+                    conn,
+                    self.user,
+                    url,
+                    title,
+                    folder.as_slice(),
+                    Timestamp::now(),
+                )?;
                 self.is_new
                     .entry(subscribed.id)
                     .or_insert(subscribed.is_new);
             }
             Outline::Folder { name, .. } => {
-                let folder = match names::fit(name) {
-                    Some(name) if depth < MAX_DEPTH => {
-                        let (id, is_new) = folders::find_or_create(conn, self.user, parent, &name)?;
-                        self.summary.folders += usize::from(is_new);
-                        Some(id)
-                    }
-                    Some(title) if depth == MAX_DEPTH => {
-                        let reason = format!(
-                            "Folders can nest at most {MAX_DEPTH} deep, so its feeds went into the folder above."
-                        );
-                        self.summary.problems.push(ImportProblem {
-                            line: None,
-                            title,
-                            reason,
-                        });
-                        parent
-                    }
-                    _ => parent,
+                let target = match names::fit(name) {
+                    Some(name) if !target.is_shared => self.enter(conn, target, depth, name)?,
+                    _ => target,
                 };
-                self.open.push(folder);
+                self.open.push(target);
             }
         }
         Ok(())
+    }
+
+    fn enter(
+        &mut self,
+        conn: &Connection,
+        parent: Target,
+        depth: usize,
+        name: String,
+    ) -> Result<Target> {
+        if depth >= MAX_DEPTH {
+            let reason = format!(
+                "Folders can nest at most {MAX_DEPTH} deep, so its feeds went into the folder above."
+            );
+            let problem = ImportProblem {
+                line: None,
+                title: name,
+                reason,
+            };
+            self.summary
+                .problems
+                .extend((depth == MAX_DEPTH).then_some(problem));
+            return Ok(parent);
+        }
+        let (id, is_new) = folders::find_or_create(conn, self.user, parent.folder, &name)?;
+        self.summary.folders += usize::from(is_new);
+        Ok(match folders::get(conn, self.user, id)?.group {
+            Some(_) => Target {
+                is_shared: true,
+                ..parent
+            },
+            None => Target {
+                folder: Some(id),
+                is_shared: false,
+            },
+        })
     }
 }
 
@@ -168,7 +204,7 @@ fn outlines_in(library: &Library, folder: &Folder) -> Result<Vec<Outline>> {
     let mut outlines = Vec::new();
     for child in &folder.children {
         match *child {
-            Sibling::Folder(id) => {
+            Child::Folder(id) => {
                 let folder = library.tree.folder(id)?;
                 let children = outlines_in(library, folder)?;
                 outlines.push(Outline::Folder {
@@ -176,7 +212,7 @@ fn outlines_in(library: &Library, folder: &Folder) -> Result<Vec<Outline>> {
                     children,
                 });
             }
-            Sibling::Subscription(id) => {
+            Child::Subscription(id) => {
                 let subscription = library.subscription(id)?;
                 let about = &subscription.feed.about;
                 if let Some(url) = &about.url {

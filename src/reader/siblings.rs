@@ -1,4 +1,4 @@
-//! The order within one folder. Its subfolders and its subscriptions share one sequence of keys.
+//! The order within one folder. Its subfolders and its feeds share one sequence of keys.
 
 use anyhow::Context;
 use fractional_index::FractionalIndex;
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::Result,
-    ids::{FolderId, SubscriptionId},
+    ids::{FeedId, FolderId},
     store::{
         Connection,
         folders::{self, FolderRow},
@@ -22,7 +22,7 @@ const END: &str = "~";
 #[serde(rename_all = "snake_case")]
 pub enum Sibling {
     Folder(FolderId),
-    Subscription(SubscriptionId),
+    Feed(FeedId),
 }
 
 /// What a folder holds, in display order.
@@ -34,10 +34,10 @@ pub fn within(conn: &Connection, parent: FolderId) -> Result<Vec<Sibling>> {
 }
 
 /// `None` if it is not in that folder.
-pub fn key_of(conn: &Connection, parent: &FolderRow, sibling: Sibling) -> Result<Option<String>> {
+fn key_of(conn: &Connection, parent: &FolderRow, sibling: Sibling) -> Result<Option<String>> {
     Ok(match sibling {
-        Sibling::Subscription(id) => placements::key(conn, parent.id, id)?,
-        Sibling::Folder(id) => folders::get(conn, parent.user, id)?
+        Sibling::Feed(id) => placements::key(conn, parent, id)?,
+        Sibling::Folder(id) => folders::by_id(conn, id)?
             .filter(|folder| folder.parent == Some(parent.id))
             .map(|folder| folder.key().to_owned()),
     })
@@ -48,12 +48,27 @@ pub fn after(conn: &Connection, parent: &FolderRow, key: &str) -> Result<Option<
     let folder = folders::after(conn, parent, key)?;
     let folder = folder.map(|next| (next.key().to_owned(), Sibling::Folder(next.id)));
     let placement = placements::after(conn, parent.id, key)?;
-    let placement = placement.map(|next| (next.key, Sibling::Subscription(next.subscription)));
+    let placement = placement.map(|next| (next.key, Sibling::Feed(next.feed)));
     let first = folder
         .into_iter()
         .chain(placement)
         .min_by(|a, b| a.0.cmp(&b.0));
     Ok(first.map(|(_, sibling)| sibling))
+}
+
+/// Adds a feed to a folder, or moves it within it.
+pub fn place(
+    conn: &Connection,
+    folder: &FolderRow,
+    feed: FeedId,
+    before: Option<Sibling>,
+) -> Result<()> {
+    Ok(placements::put(
+        conn,
+        folder,
+        &free_key(conn, folder, before)?,
+        feed,
+    )?)
 }
 
 /// An unused key just ahead of `before`, or last if that is not in the folder.
@@ -99,18 +114,17 @@ fn renew_keys(conn: &Connection, parent: &FolderRow) -> Result<()> {
     placements::clear(conn, parent.id)?;
     for ((old, sibling), new) in siblings.iter().zip(spread_keys(siblings.len())) {
         match *sibling {
-            Sibling::Subscription(id) => placements::put(conn, parent.id, &new, id)?,
+            Sibling::Feed(id) => placements::put(conn, parent, &new, id)?,
             Sibling::Folder(_) => {
                 let (old, new) = (parent.child_path(old), format!("{parked}{new}/"));
-                folders::replace_prefix(conn, parent.user, &old, &new)?;
+                folders::replace_prefix(conn, (parent.root, &old), (parent.root, &new))?;
             }
         }
     }
     Ok(folders::replace_prefix(
         conn,
-        parent.user,
-        &parked,
-        &parent.path,
+        (parent.root, &parked),
+        (parent.root, &parent.path),
     )?)
 }
 
@@ -132,7 +146,7 @@ fn keyed(conn: &Connection, parent: FolderId) -> Result<Vec<(String, Sibling)>> 
     let placements = placements::within(conn, parent)?.into_iter();
     let mut siblings: Vec<_> = folders
         .map(|folder| (folder.key().to_owned(), Sibling::Folder(folder.id)))
-        .chain(placements.map(|placed| (placed.key, Sibling::Subscription(placed.subscription))))
+        .chain(placements.map(|placed| (placed.key, Sibling::Feed(placed.feed))))
         .collect();
     siblings.sort_by(|a, b| a.0.cmp(&b.0));
     Ok(siblings)

@@ -1,10 +1,10 @@
 //! Following feeds, filing them and leaving them.
 
 use roarfeed_worker::FeedUrl;
-use roaring::RoaringBitmap;
 
 use super::{
-    folders,
+    access::{self, READ_ONLY},
+    folders, grants,
     siblings::{self, Sibling},
     undo::{self, Step},
 };
@@ -21,9 +21,13 @@ use crate::{
     time::Timestamp,
 };
 
+/// Otherwise a member could keep, or pass on, a private feed whose address they were never given.
+pub(super) const NOT_OWN: Error =
+    Error::Forbidden("A feed that comes through a group can sit only in that group's folder.");
+
 pub struct Subscribed {
     pub id: SubscriptionId,
-    /// False if the user was following the feed already.
+    /// False if the user was following the feed directly already.
     pub is_new: bool,
 }
 
@@ -37,21 +41,17 @@ pub fn subscribe(
     folders: &[FolderId],
     now: Timestamp,
 ) -> Result<Subscribed> {
-    let (id, is_new) = match subscriptions::at_address(conn, user, url.as_str())? {
-        Some(existing) if existing.active => (existing.id, false),
-        Some(retired) => {
-            revive(conn, &retired, PostId(0), now)?;
-            (retired.id, true)
-        }
-        None => (
-            join(conn, user, feeds::find_or_insert(conn, url.as_str())?, now)?,
-            true,
-        ),
+    let (feed, is_new) = match subscriptions::at_address(conn, user, url.as_str())? {
+        Some(existing) => (existing.feed, !existing.direct),
+        None => (feeds::find_or_insert(conn, url.as_str())?, true),
     };
+    let id = grants::give(conn, user, feed, PostId(0), now)?;
     if is_new && title.is_some() {
         rename(conn, user, id, title)?;
     }
-    add_to_folders(conn, user, id, folders)?;
+    if is_new || !folders.is_empty() {
+        file(conn, user, &get(conn, user, id)?, folders)?;
+    }
     Ok(Subscribed { id, is_new })
 }
 
@@ -76,21 +76,24 @@ pub fn rename(
     Ok(subscriptions::set_title(conn, id, title)?)
 }
 
-/// Files a subscription in exactly these folders. It keeps its place in those it was in.
+/// Files a subscription in exactly these folders. It keeps its place in those it was in, and a
+/// reader's own feed stays in the group's folders too.
 pub fn set_folders(
     conn: &Connection,
     user: UserId,
     id: SubscriptionId,
     folders: &[FolderId],
 ) -> Result<()> {
-    get(conn, user, id)?;
-    let root = store::folders::root(conn, user)?.id;
-    for placed in placements::of(conn, id)? {
-        if placed.folder != root && !folders.contains(&placed.folder) {
-            placements::delete(conn, placed.folder, id)?;
+    let subscription = get(conn, user, id)?;
+    file(conn, user, &subscription, folders)?;
+    for folder in folders_of(conn, user, subscription.feed)? {
+        let wanted = folder.is_top_level() || folders.contains(&folder.id);
+        if !wanted && (!subscription.direct || can_edit(conn, user, &folder)?) {
+            access::begin_edit(conn, user, &folder)?;
+            placements::delete(conn, &folder, subscription.feed)?;
         }
     }
-    add_to_folders(conn, user, id, folders)
+    grants::settle(conn, user, subscription.feed)
 }
 
 /// Moves a subscription within a folder that it is in, ahead of another or to the end.
@@ -102,124 +105,116 @@ pub fn reorder(
     before: Option<SubscriptionId>,
 ) -> Result<()> {
     let folder = folders::get_or_root(conn, user, folder)?;
-    for subscription in before.into_iter().chain([id]) {
-        get(conn, user, subscription)?;
-        if placements::key(conn, folder.id, subscription)?.is_none() {
-            return Err(Error::Invalid(format!(
-                "Subscription {subscription} is not in that folder."
-            )));
-        }
-    }
-    place(conn, &folder, id, before.map(Sibling::Subscription))
+    let feed_of = |id| {
+        let feed = get(conn, user, id)?.feed;
+        let elsewhere = || Error::Invalid(format!("Subscription {id} is not in that folder."));
+        placements::key(conn, &folder, feed)?
+            .map(|_| feed)
+            .ok_or_else(elsewhere)
+    };
+    let before = before.map(feed_of).transpose()?;
+    let feed = feed_of(id)?;
+    access::begin_edit(conn, user, &folder)?;
+    siblings::place(conn, &folder, feed, before.map(Sibling::Feed))
 }
 
+/// Ends the user's own grant. A feed that is in none of their own folders leaves those of the
+/// groups that they edit.
 pub fn unsubscribe(
     conn: &Connection,
     user: UserId,
     ids: &[SubscriptionId],
     now: Timestamp,
 ) -> Result<UndoId> {
-    for &id in ids {
-        get(conn, user, id)?;
-    }
+    let root = store::folders::root(conn, user)?.id;
     let mut steps = Vec::new();
-    for &id in ids {
-        retire(conn, user, id, &mut steps)?;
+    let subscriptions: Result<Vec<_>> = ids.iter().map(|&id| get(conn, user, id)).collect();
+    for subscription in subscriptions? {
+        let all = folders_of(conn, user, subscription.feed)?;
+        let is_own = all.iter().any(|folder| folder.root == root);
+        let steps_before = steps.len();
+        for folder in &all {
+            if folder.root == root || (!is_own && can_edit(conn, user, folder)?) {
+                take_out(conn, user, folder, subscription.feed, &mut steps)?;
+            }
+        }
+        end_own_grant(conn, user, subscription.feed, &mut steps)?;
+        if steps.len() == steps_before && !all.is_empty() {
+            return Err(READ_ONLY);
+        }
     }
     undo::record(conn, user, &steps, now)
 }
 
-pub(super) fn retire(
+/// Every folder that the user sees the feed in.
+pub(super) fn folders_of(conn: &Connection, user: UserId, feed: FeedId) -> Result<Vec<FolderRow>> {
+    let own = placements::in_tree(conn, store::folders::root(conn, user)?.id, feed)?;
+    let all = own
+        .into_iter()
+        .chain(placements::in_groups(conn, user, feed)?);
+    all.map(|placement| folders::row(conn, placement.folder))
+        .collect()
+}
+
+pub(super) fn take_out(
     conn: &Connection,
     user: UserId,
-    subscription: SubscriptionId,
+    folder: &FolderRow,
+    feed: FeedId,
     steps: &mut Vec<Step>,
 ) -> Result<()> {
-    for placed in placements::of(conn, subscription)? {
-        let folder =
-            store::folders::get(conn, user, placed.folder)?.ok_or(Error::NotFound("folder"))?;
-        let before = siblings::after(conn, &folder, &placed.key)?;
-        placements::delete(conn, folder.id, subscription)?;
-        steps.push(Step::Place {
-            subscription,
-            folder: folder.id,
-            before,
-        });
-    }
-    subscriptions::set_direct(conn, subscription, false)?;
-    steps.push(Step::Revive {
-        subscription,
-        seen: arrivals::last_id(conn)?,
+    access::begin_edit(conn, user, folder)?;
+    let key = placements::key(conn, folder, feed)?.unwrap_or_default();
+    let before = siblings::after(conn, folder, &key)?;
+    steps.push(Step::Place {
+        feed,
+        folder: folder.id,
+        before,
     });
-    Ok(())
+    Ok(placements::delete(conn, folder, feed)?)
 }
 
-/// Brings a retired subscription back. Its unread posts above the id `seen` arrive anew.
-pub(super) fn revive(
-    conn: &Connection,
-    retired: &SubscriptionRow,
-    seen: PostId,
-    now: Timestamp,
-) -> Result<()> {
-    let (live, _) = feeds::live_and_listed(conn, retired.feed)?;
-    let missed = arrivals::polled_after(conn, retired.feed, seen)? & (live - &retired.read);
-    subscriptions::set_direct(conn, retired.id, true)?;
-    deliver(conn, retired.feed, retired.id, &missed, now)
-}
-
-pub(super) fn place(
-    conn: &Connection,
-    folder: &FolderRow,
-    id: SubscriptionId,
-    before: Option<Sibling>,
-) -> Result<()> {
-    let key = siblings::free_key(conn, folder, before)?;
-    Ok(placements::put(conn, folder.id, &key, id)?)
-}
-
-/// Puts a subscription at the top level if it is in no folder, and takes it from there if it is.
-pub(super) fn settle(conn: &Connection, user: UserId, id: SubscriptionId) -> Result<()> {
-    let root = store::folders::root(conn, user)?;
-    match placements::of(conn, id)?.len() {
-        0 => place(conn, &root, id, None),
-        1 => Ok(()),
-        _ => Ok(placements::delete(conn, root.id, id)?),
-    }
-}
-
-/// The feed's current document starts unread, and its older archive read.
-fn join(conn: &Connection, user: UserId, feed: FeedId, now: Timestamp) -> Result<SubscriptionId> {
-    let (live, listed) = feeds::live_and_listed(conn, feed)?;
-    let id = subscriptions::insert(conn, user, feed, &(&live - &listed))?;
-    deliver(conn, feed, id, &(live & listed), now)?;
-    Ok(id)
-}
-
-/// Sync apps ask only for ids above the highest they have seen, so a backlog needs new ones.
-fn deliver(
-    conn: &Connection,
-    feed: FeedId,
-    id: SubscriptionId,
-    backlog: &RoaringBitmap,
-    now: Timestamp,
-) -> Result<()> {
-    if !backlog.is_empty() {
-        arrivals::reserve(conn, feed, Some(id), backlog, now)?;
-    }
-    Ok(())
-}
-
-fn add_to_folders(
+pub(super) fn end_own_grant(
     conn: &Connection,
     user: UserId,
-    id: SubscriptionId,
+    feed: FeedId,
+    steps: &mut Vec<Step>,
+) -> Result<()> {
+    if let Some(own) = subscriptions::to_feed(conn, user, feed)?.filter(|row| row.direct) {
+        subscriptions::set_grants(conn, own.id, false, true)?;
+        steps.push(Step::Revive {
+            feed,
+            seen: arrivals::last_id(conn)?,
+        });
+    }
+    grants::settle(conn, user, feed)
+}
+
+/// Adds a subscription to `folders`, or to the top level if there are none.
+fn file(
+    conn: &Connection,
+    user: UserId,
+    subscription: &SubscriptionRow,
     folders: &[FolderId],
 ) -> Result<()> {
+    let (root, feed) = (store::folders::root(conn, user)?, subscription.feed);
     for &folder in folders {
         let folder = folders::get(conn, user, folder)?;
-        if placements::key(conn, folder.id, id)?.is_none() {
-            place(conn, &folder, id, None)?;
+        if placements::key(conn, &folder, feed)?.is_none() {
+            access::begin_edit(conn, user, &folder)?;
+            if !subscription.direct && placements::in_tree(conn, folder.root, feed)?.is_empty() {
+                return Err(NOT_OWN);
+            }
+            siblings::place(conn, &folder, feed, None)?;
+            placements::delete(conn, &root, feed)?;
         }
     }
-    settle(conn, user, id)
+    if folders.is_empty() && subscription.direct && placements::key(conn, &root, feed)?.is_none() {
+        siblings::place(conn, &root, feed, None)?;
+    }
+    Ok(())
+}
+
+fn can_edit(conn: &Connection, user: UserId, folder: &FolderRow) -> Result<bool> {
+    Ok(access::to(conn, user, folder)?.is_some_and(access::Access::can_edit))
 }

@@ -5,8 +5,12 @@ use std::collections::{HashMap, HashSet};
 use super::siblings::{self, Sibling};
 use crate::{
     error::{Error, Result},
-    ids::{FolderId, SubscriptionId, UserId},
-    store::{Connection, folders},
+    ids::{FeedId, FolderId, GroupId, SubscriptionId, UserId},
+    store::{
+        Connection,
+        folders::{self, FolderRow},
+        subscriptions::SubscriptionRow,
+    },
 };
 
 pub struct Tree {
@@ -20,44 +24,101 @@ pub struct Folder {
     /// `None` at the top level.
     pub parent_id: Option<FolderId>,
     pub name: String,
+    /// Set on a group's folder and all below it.
+    pub group: Option<GroupId>,
     /// In display order.
-    pub children: Vec<Sibling>,
+    pub children: Vec<Child>,
     /// The subscriptions of the whole subtree, each once, as ascending indexes into the library's.
     pub covers: Vec<usize>,
 }
 
+#[derive(Clone, Copy)]
+pub enum Child {
+    Folder(FolderId),
+    Subscription(SubscriptionId),
+}
+
 impl Tree {
     /// `subscriptions` are the library's, in its order.
-    pub fn load(conn: &Connection, user: UserId, subscriptions: &[SubscriptionId]) -> Result<Self> {
-        let root = folders::root(conn, user)?;
+    pub fn load(
+        conn: &Connection,
+        user: UserId,
+        subscriptions: &[SubscriptionRow],
+    ) -> Result<Self> {
         let mut tree = Self {
             folders: Vec::new(),
             positions: HashMap::new(),
         };
-        for row in folders::subtree(conn, &root)? {
-            tree.positions.insert(row.id, tree.folders.len());
-            tree.folders.push(Folder {
-                id: row.id,
-                parent_id: row.parent.filter(|&parent| parent != root.id),
-                children: siblings::within(conn, row.id)?,
-                name: row.name,
-                covers: Vec::new(),
-            });
-        }
-        // Backwards, so that a folder's subfolders are done before it.
-        for index in (0..tree.folders.len()).rev() {
-            let mut covers = Vec::new();
-            for child in &tree.folders[index].children {
-                match *child {
-                    Sibling::Folder(id) => covers.extend(&tree.folder(id)?.covers),
-                    Sibling::Subscription(id) => covers.extend(subscriptions.binary_search(&id)),
+        let by_feed = subscriptions
+            .iter()
+            .enumerate()
+            .map(|(index, row)| (row.feed, (index, row.id)));
+        tree.add(
+            conn,
+            folders::root(conn, user)?,
+            None,
+            None,
+            &by_feed.collect(),
+        )?;
+        Ok(tree)
+    }
+
+    /// Adds a folder and its subtree, with a group's folder in the place of its mount.
+    fn add(
+        &mut self,
+        conn: &Connection,
+        row: FolderRow,
+        parent_id: Option<FolderId>,
+        group: Option<GroupId>,
+        subscriptions: &HashMap<FeedId, (usize, SubscriptionId)>,
+    ) -> Result<&Folder> {
+        let id = match row.mounts() {
+            Some(group) => folders::of_group(conn, group)?.id,
+            None => row.id,
+        };
+        let (position, group, shown_id) = (
+            self.folders.len(),
+            group.or(row.group),
+            row.parent.map(|_| id),
+        );
+        self.positions.insert(id, position);
+        self.folders.push(Folder {
+            id,
+            parent_id,
+            name: row.name,
+            group,
+            children: Vec::new(),
+            covers: Vec::new(),
+        });
+
+        let (mut children, mut covers) = (Vec::new(), Vec::new());
+        for sibling in siblings::within(conn, id)? {
+            match sibling {
+                Sibling::Folder(child) => {
+                    let child = self.add(
+                        conn,
+                        super::folders::row(conn, child)?,
+                        shown_id,
+                        group,
+                        subscriptions,
+                    )?;
+                    children.push(Child::Folder(child.id));
+                    covers.extend(&child.covers);
+                }
+                Sibling::Feed(feed) => {
+                    let &(index, id) = subscriptions
+                        .get(&feed)
+                        .ok_or(Error::NotFound("subscription"))?;
+                    children.push(Child::Subscription(id));
+                    covers.push(index);
                 }
             }
-            covers.sort_unstable();
-            covers.dedup();
-            tree.folders[index].covers = covers;
         }
-        Ok(tree)
+        covers.sort_unstable();
+        covers.dedup();
+        let folder = &mut self.folders[position];
+        (folder.children, folder.covers) = (children, covers);
+        Ok(folder)
     }
 
     /// Stands for the top level, and is never shown.
@@ -82,10 +143,10 @@ impl Tree {
         let mut pending: Vec<_> = self.root().children.iter().rev().collect();
         while let Some(&child) = pending.pop() {
             match child {
-                Sibling::Folder(id) => {
+                Child::Folder(id) => {
                     pending.extend(self.folders[self.positions[&id]].children.iter().rev())
                 }
-                Sibling::Subscription(id) => ordered.extend(seen.insert(id).then_some(id)),
+                Child::Subscription(id) => ordered.extend(seen.insert(id).then_some(id)),
             }
         }
         ordered
@@ -106,15 +167,15 @@ impl Tree {
 impl Folder {
     pub fn subscriptions(&self) -> impl Iterator<Item = SubscriptionId> {
         self.children.iter().filter_map(|child| match *child {
-            Sibling::Subscription(id) => Some(id),
-            Sibling::Folder(_) => None,
+            Child::Subscription(id) => Some(id),
+            Child::Folder(_) => None,
         })
     }
 
     pub fn subfolders(&self) -> impl Iterator<Item = FolderId> {
         self.children.iter().filter_map(|child| match *child {
-            Sibling::Folder(id) => Some(id),
-            Sibling::Subscription(_) => None,
+            Child::Folder(id) => Some(id),
+            Child::Subscription(_) => None,
         })
     }
 }

@@ -6,16 +6,15 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    arranging,
+    access, arranging,
     folders::{self, Edit},
-    labels,
+    grants, labels,
     marks::{self, JOURNAL_SECONDS},
-    siblings::Sibling,
-    subscriptions,
+    siblings::{self, Sibling},
 };
 use crate::{
     error::{Error, Result},
-    ids::{CredentialId, FolderId, LabelId, PostId, SubscriptionId, UndoId, UserId},
+    ids::{CredentialId, FeedId, FolderId, LabelId, PostId, UndoId, UserId},
     store::{
         self, Connection, journal, placements,
         undos::{self, Action, ActionKind},
@@ -36,16 +35,16 @@ pub(super) enum Step {
         version: i64,
     },
     Revive {
-        subscription: SubscriptionId,
+        feed: FeedId,
         seen: PostId,
     },
     Place {
-        subscription: SubscriptionId,
+        feed: FeedId,
         folder: FolderId,
         before: Option<Sibling>,
     },
     Unplace {
-        subscription: SubscriptionId,
+        feed: FeedId,
         folder: FolderId,
     },
     RestoreFolder {
@@ -85,7 +84,7 @@ pub fn undo(conn: &Connection, user: UserId, id: UndoId, now: Timestamp) -> Resu
         }
         moved
             .into_iter()
-            .try_for_each(|id| subscriptions::settle(conn, user, id))
+            .try_for_each(|id| grants::settle(conn, user, id))
     })
 }
 
@@ -142,47 +141,41 @@ pub(super) fn record(
     Ok(id)
 }
 
-/// Returns the subscription whose folders the step may have changed.
-fn take(
-    conn: &Connection,
-    user: UserId,
-    step: &Step,
-    now: Timestamp,
-) -> Result<Option<SubscriptionId>> {
-    let find_folder = |id| store::folders::get(conn, user, id);
-    let find_subscription = |id| store::subscriptions::get(conn, user, id);
+/// Returns the feed whose folders the step may have changed.
+fn take(conn: &Connection, user: UserId, step: &Step, now: Timestamp) -> Result<Option<FeedId>> {
+    let find = |id| access::find(conn, user, id);
+    let root = store::folders::root(conn, user)?;
     match *step {
         Step::Unmark { version } => marks::take_back(conn, user, version, now)?,
-        Step::Revive { subscription, seen } => {
-            if let Some(retired) = find_subscription(subscription)?.filter(|row| !row.active) {
-                subscriptions::revive(conn, &retired, seen, now)?;
-                return Ok(Some(subscription));
-            }
+        Step::Revive { feed, seen } => {
+            grants::give(conn, user, feed, seen, now)?;
+            return Ok(Some(feed));
         }
         Step::Place {
-            subscription,
+            feed,
             folder,
             before,
         } => {
-            if find_subscription(subscription)?.is_some_and(|row| row.active) {
-                if let Some(folder) = find_folder(folder)? {
-                    subscriptions::place(conn, &folder, subscription, before)?;
-                }
-                return Ok(Some(subscription));
+            let is_own =
+                store::subscriptions::to_feed(conn, user, feed)?.is_some_and(|row| row.direct);
+            if let Some(folder) = find(folder)?.filter(|folder| is_own || folder.root != root.id) {
+                access::begin_edit(conn, user, &folder)?;
+                siblings::place(conn, &folder, feed, before)?;
+            }
+            return Ok(Some(feed));
+        }
+        Step::Unplace { feed, folder } => {
+            if let Some(folder) = find(folder)? {
+                access::begin_edit(conn, user, &folder)?;
+                placements::delete(conn, &folder, feed)?;
             }
         }
-        Step::Unplace {
-            subscription,
-            folder,
-        } => placements::delete(conn, folder, subscription)?,
         Step::RestoreFolder {
             folder,
             parent,
             before,
         } => {
-            let parent =
-                find_folder(parent)?.map_or_else(|| store::folders::root(conn, user), Ok)?;
-            folders::restore(conn, folder, &parent, before)?;
+            folders::restore(conn, user, folder, &find(parent)?.unwrap_or(root), before)?;
         }
         Step::MoveFolder {
             folder,
@@ -190,13 +183,13 @@ fn take(
             to,
             before,
         } => {
-            if let Some(folder) = find_folder(folder)?.filter(|folder| folder.parent == Some(from))
-            {
+            if let Some(folder) = find(folder)?.filter(|folder| folder.parent == Some(from)) {
                 folders::move_to(
                     conn,
+                    user,
                     folder.id,
                     &folder.name,
-                    &folders::get(conn, user, to)?,
+                    &folders::row(conn, to)?,
                     before,
                 )?;
             }

@@ -24,13 +24,25 @@ pub struct Feed {
 
 #[derive(Debug, PartialEq)]
 pub struct About {
-    /// Where the feed is fetched from. `None` for an archive feed.
+    /// Where the feed is fetched from. `None` for an archive feed, and once hidden.
     pub url: Option<String>,
     pub moved: bool,
     pub title: Option<String>,
     pub site_url: Option<String>,
     pub error: Option<String>,
     pub polled: bool,
+}
+
+impl About {
+    /// For somebody without a direct grant. A feed's link to its site is often its own address.
+    pub fn hide_address(&mut self) {
+        let site = self
+            .site_url
+            .as_ref()
+            .and_then(|site| url::Url::parse(site).ok());
+        self.site_url = site.map(|site| site.origin().ascii_serialization() + "/");
+        self.url = None;
+    }
 }
 
 /// What changes with every poll, and so is never cached.

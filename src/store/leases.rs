@@ -15,7 +15,7 @@ use crate::{ids::FeedId, time::Timestamp};
 
 /// The feeds that are polled at all.
 const POLLED: &str = "url IS NOT NULL AND NOT gone
-    AND EXISTS (SELECT 1 FROM subscriptions WHERE feed_id = feeds.id AND direct = 1)";
+    AND EXISTS (SELECT 1 FROM subscriptions WHERE feed_id = feeds.id AND active = 1)";
 /// At the time `?1`.
 const DUE: &str = "next_poll <= ?1
     AND NOT EXISTS (SELECT 1 FROM leases WHERE feed_id = feeds.id AND until > ?1)";

@@ -92,3 +92,25 @@ impl FromSql for Bitmap {
         .map(Self)
     }
 }
+
+/// Stores an enum's variants as these words.
+macro_rules! stored_as_text {
+    ($name:ident { $($variant:ident = $text:literal),* $(,)? }) => {
+        impl rusqlite::ToSql for $name {
+            fn to_sql(&self) -> rusqlite::Result<rusqlite::types::ToSqlOutput<'_>> {
+                Ok(match self { $(Self::$variant => $text.into()),* })
+            }
+        }
+
+        impl rusqlite::types::FromSql for $name {
+            fn column_result(value: rusqlite::types::ValueRef<'_>) -> rusqlite::types::FromSqlResult<Self> {
+                match value.as_str()? {
+                    $($text => Ok(Self::$variant),)*
+                    _ => Err(rusqlite::types::FromSqlError::InvalidType),
+                }
+            }
+        }
+    };
+}
+
+pub(super) use stored_as_text;

@@ -8,58 +8,81 @@ pub struct SubscriptionRow {
     pub id: SubscriptionId,
     pub feed: FeedId,
     pub title: Option<String>,
+    /// Held by the user's own grant, and not only through a group.
+    pub direct: bool,
     /// False once retired.
     pub active: bool,
     pub read: RoaringBitmap,
 }
 
+macro_rules! select {
+    ($rest:literal) => {
+        concat!(
+            "SELECT id, feed_id, title, direct, active, read FROM subscriptions ",
+            $rest
+        )
+    };
+}
+
+/// It has no grant as yet.
 pub fn insert(
     conn: &Connection,
     user: UserId,
     feed: FeedId,
     read: &RoaringBitmap,
 ) -> Result<SubscriptionId> {
-    let sql = "INSERT INTO subscriptions (user_id, feed_id, direct, read) VALUES (?1, ?2, 1, ?3)
-               RETURNING id";
+    let sql = "INSERT INTO subscriptions (user_id, feed_id, read) VALUES (?1, ?2, ?3) RETURNING id";
     conn.value(sql, (user, feed, blob(read)))
 }
 
 pub fn get(conn: &Connection, user: UserId, id: SubscriptionId) -> Result<Option<SubscriptionRow>> {
-    let sql = "SELECT id, feed_id, title, direct, read FROM subscriptions
-               WHERE user_id = ?1 AND id = ?2";
-    conn.first(sql, (user, id), subscription)
+    conn.first(
+        select!("WHERE user_id = ?1 AND id = ?2"),
+        (user, id),
+        subscription,
+    )
 }
 
 pub fn to_feed(conn: &Connection, user: UserId, feed: FeedId) -> Result<Option<SubscriptionRow>> {
-    let sql = "SELECT id, feed_id, title, direct, read FROM subscriptions
-               WHERE user_id = ?1 AND feed_id = ?2";
-    conn.first(sql, (user, feed), subscription)
+    conn.first(
+        select!("WHERE user_id = ?1 AND feed_id = ?2"),
+        (user, feed),
+        subscription,
+    )
 }
 
-/// The user's subscription to the feed that has this address or has moved to it.
+/// The user's subscription to the feed that has this address. The address that a feed has moved to
+/// counts only for somebody who once gave its own.
 pub fn at_address(conn: &Connection, user: UserId, url: &str) -> Result<Option<SubscriptionRow>> {
-    let sql = "SELECT s.id, feed_id, s.title, direct, read
+    let sql = "SELECT s.id, feed_id, s.title, direct, active, read
                FROM feeds f CROSS JOIN subscriptions s ON s.user_id = ?1 AND s.feed_id = f.id
-               WHERE f.url = ?2 OR f.moved_to = ?2
+               WHERE (f.url = ?2 OR f.moved_to = ?2) AND (f.url = ?2 OR ever_direct)
                ORDER BY direct DESC, f.url = ?2 DESC";
     conn.first(sql, (user, url), subscription)
 }
 
 /// Retired ones too, in order of id.
 pub fn list(conn: &Connection, user: UserId) -> Result<Vec<SubscriptionRow>> {
-    let sql = "SELECT id, feed_id, title, direct, read FROM subscriptions
-               WHERE user_id = ?1 ORDER BY id";
-    conn.all(sql, [user], subscription)
+    conn.all(
+        select!("WHERE user_id = ?1 ORDER BY id"),
+        [user],
+        subscription,
+    )
 }
 
 pub fn set_title(conn: &Connection, id: SubscriptionId, title: Option<&str>) -> Result<()> {
-    let sql = "UPDATE subscriptions SET title = ?2 WHERE id = ?1";
-    conn.run(sql, (id, title)).map(drop)
+    conn.run(
+        "UPDATE subscriptions SET title = ?2 WHERE id = ?1",
+        (id, title),
+    )
+    .map(drop)
 }
 
-pub fn set_direct(conn: &Connection, id: SubscriptionId, direct: bool) -> Result<()> {
-    let sql = "UPDATE subscriptions SET direct = ?2 WHERE id = ?1";
-    conn.run(sql, (id, direct)).map(drop)
+pub fn set_grants(conn: &Connection, id: SubscriptionId, direct: bool, active: bool) -> Result<()> {
+    let sql =
+        "UPDATE subscriptions SET direct = ?2, active = ?3, ever_direct = max(ever_direct, ?2)
+               WHERE id = ?1 AND (direct, active) <> (?2, ?3)";
+    conn.run(sql, (id, direct, active)).map(drop)
 }
 
 pub fn read(conn: &Connection, id: SubscriptionId) -> Result<RoaringBitmap> {
@@ -68,17 +91,21 @@ pub fn read(conn: &Connection, id: SubscriptionId) -> Result<RoaringBitmap> {
 }
 
 pub fn set_read(conn: &Connection, id: SubscriptionId, read: &RoaringBitmap) -> Result<()> {
-    let sql = "UPDATE subscriptions SET read = ?2 WHERE id = ?1";
-    conn.run(sql, (id, blob(read))).map(drop)
+    conn.run(
+        "UPDATE subscriptions SET read = ?2 WHERE id = ?1",
+        (id, blob(read)),
+    )
+    .map(drop)
 }
 
 fn subscription(row: &Row) -> Result<SubscriptionRow> {
-    let (id, feed, title, active) = row.try_into()?;
+    let (id, feed, title, direct, active) = row.try_into()?;
     Ok(SubscriptionRow {
         id,
         feed,
         title,
+        direct,
         active,
-        read: bitmap(row, 4)?,
+        read: bitmap(row, 5)?,
     })
 }

@@ -75,8 +75,8 @@ pub fn set_admin(conn: &Connection, id: UserId, admin: bool) -> Result<()> {
     conn.run(sql, (id, admin)).map(drop)
 }
 
-pub fn delete(conn: &Connection, id: UserId) -> Result<bool> {
-    Ok(conn.run("DELETE FROM users WHERE id = ?1", [id])? > 0)
+pub fn delete(conn: &Connection, id: UserId) -> Result<()> {
+    conn.run("DELETE FROM users WHERE id = ?1", [id]).map(drop)
 }
 
 pub fn versions(conn: &Connection, id: UserId) -> Result<Option<Versions>> {

@@ -34,7 +34,7 @@ async fn furnish(client: &Client, publisher: &Publisher, name: &str) -> Belongin
 
 async fn everything(client: &Client) -> Vec<Value> {
     let mut all = vec![client.export().await.into()];
-    for path in ["/folders", "/posts", "/counts"] {
+    for path in ["/folders", "/posts", "/counts", "/groups", "/labels"] {
         all.push(client.get(path).await);
     }
     for (path, list) in [("/tokens", "tokens"), ("/sessions", "sessions")] {
@@ -65,6 +65,8 @@ async fn another_users_id_is_not_found_and_changes_nothing() {
         json!({ "ids": [post], "add_labels": ["Private"] }),
     )
     .await;
+    let group = json!({ "name": "Private", "folder_id": ann.folder("Shared", None).await });
+    ann.post("/groups", group).await;
     let own = furnish(&eve, &publisher, "own").await;
     let (own_folder, own_subscription) = (own.folder, own.subscription);
     let url = publisher.publish("other", &[]);
@@ -183,6 +185,37 @@ async fn another_users_id_is_not_found_and_changes_nothing() {
         ("POST", "/posts/mark-read".into(), json!({ "label": 1 })),
         ("PATCH", "/labels/1".into(), json!({ "name": "x" })),
         ("DELETE", "/labels/1".into(), none.clone()),
+        (
+            "POST",
+            "/groups".into(),
+            json!({ "name": "x", "folder_id": folder }),
+        ),
+        ("GET", "/groups/1".into(), none.clone()),
+        (
+            "PATCH",
+            "/groups/1".into(),
+            json!({ "visibility": "listed" }),
+        ),
+        ("DELETE", "/groups/1".into(), none.clone()),
+        ("POST", "/groups/1/join".into(), none.clone()),
+        (
+            "PUT",
+            "/groups/1/members/eve".into(),
+            json!({ "role": "editor" }),
+        ),
+        ("DELETE", "/groups/1/members/eve".into(), none.clone()),
+        ("GET", "/groups/1/recommendations".into(), none.clone()),
+        (
+            "POST",
+            "/groups/1/recommendations".into(),
+            json!({ "post_id": own.post }),
+        ),
+        (
+            "POST",
+            "/groups/1/recommendations/mark-read".into(),
+            json!({}),
+        ),
+        ("DELETE", "/groups/1/recommendations/1".into(), none.clone()),
         ("DELETE", format!("/tokens/{token}"), none.clone()),
         ("DELETE", format!("/sessions/{session}"), none.clone()),
     ];
@@ -218,6 +251,8 @@ async fn another_users_id_is_not_found_and_changes_nothing() {
 /// A path without its query, and with `_` for each id.
 fn shape(path: &str) -> String {
     let segments = path.split('?').next().unwrap().split('/');
-    let is_id = |segment: &str| segment.starts_with(|c: char| c == '{' || c.is_ascii_digit());
+    let is_id = |segment: &str| {
+        segment == "eve" || segment.starts_with(|c: char| c == '{' || c.is_ascii_digit())
+    };
     Vec::from_iter(segments.map(|segment| if is_id(segment) { "_" } else { segment })).join("/")
 }

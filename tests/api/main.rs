@@ -5,6 +5,8 @@ mod cli;
 mod events;
 mod folders;
 mod folders_model;
+mod groups;
+mod groups_model;
 mod harness;
 mod isolation;
 mod labels;

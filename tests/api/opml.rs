@@ -147,7 +147,7 @@ async fn the_limits_are_twenty_thousand_feeds_and_sixteen_mebibytes() {
         ann.import(file(&urls))
             .await
             .problem(400)
-            .contains("20,000")
+            .contains("20000")
     );
     let padded = file(&urls[..1]) + &" ".repeat(16 << 20);
     assert!(

@@ -10,7 +10,7 @@ use crate::{
     },
     app::App,
     error::Result,
-    ids::{FolderId, SubscriptionId, UserId},
+    ids::{FolderId, GroupId, SubscriptionId, UserId},
     reader::{
         folders::{self, Contents, Edit},
         tree, undo,
@@ -24,6 +24,10 @@ pub struct Folder {
     #[schema(required)]
     parent_id: Option<FolderId>,
     name: String,
+    /// Set on a group's folder and all below it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    group_id: Option<GroupId>,
     /// The subscriptions that sit directly in it, in their manual order.
     subscription_ids: Vec<SubscriptionId>,
 }
@@ -106,13 +110,7 @@ pub async fn create_folder(
             folders::create(conn, user, new.parent_id, &new.name)
         })
         .await?;
-    let folder = Folder {
-        id,
-        parent_id: new.parent_id,
-        name: new.name.trim().to_owned(),
-        subscription_ids: Vec::new(),
-    };
-    Ok((StatusCode::CREATED, Json(folder)))
+    Ok((StatusCode::CREATED, Json(describe(&app, user, id).await?)))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -189,6 +187,7 @@ impl From<&tree::Folder> for Folder {
             id: folder.id,
             parent_id: folder.parent_id,
             name: folder.name.clone(),
+            group_id: folder.group,
             subscription_ids: folder.subscriptions().collect(),
         }
     }

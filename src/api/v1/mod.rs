@@ -4,11 +4,13 @@ mod credentials;
 mod document;
 mod events;
 mod folders;
+mod groups;
 mod labels;
 mod marks;
 mod opml;
 mod polling;
 mod posts;
+mod recommendations;
 mod session;
 mod subscriptions;
 mod undo;
@@ -54,6 +56,20 @@ fn documented_routes() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(marks::undo))
         .routes(routes!(labels::list_labels))
         .routes(routes!(labels::rename_label, labels::delete_label))
+        .routes(routes!(groups::list_groups, groups::create_group))
+        .routes(routes!(
+            groups::get_group,
+            groups::edit_group,
+            groups::delete_group
+        ))
+        .routes(routes!(groups::put_member, groups::remove_member))
+        .routes(routes!(groups::join_group))
+        .routes(routes!(
+            recommendations::list_recommendations,
+            recommendations::recommend
+        ))
+        .routes(routes!(recommendations::read_recommendations))
+        .routes(routes!(recommendations::withdraw_recommendation))
         .merge(opml::routes())
         .routes(routes!(events::events))
         .routes(routes!(session::setup_status, session::set_up))

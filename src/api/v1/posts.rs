@@ -150,7 +150,7 @@ pub async fn get_post(app: State, caller: Caller, Path(id): Path<PostId>) -> Res
 }
 
 impl Post {
-    fn new(library: &Library, post: posts::Post, text: Text) -> Self {
+    pub(super) fn new(library: &Library, post: posts::Post, text: Text) -> Self {
         let subscription = post.subscription;
         let enclosures = text.enclosures.into_iter();
         Self {

@@ -21,7 +21,7 @@ use crate::{
 #[derive(Serialize, ToSchema)]
 pub struct Subscription {
     id: SubscriptionId,
-    /// Where the feed is fetched from.
+    /// Where the feed is fetched from. Null if it comes only through a group.
     #[schema(required)]
     url: Option<String>,
     title: String,
