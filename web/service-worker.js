@@ -3,7 +3,8 @@
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const { scope } = worker.registration;
 const PREFIX = `roarfeed ${scope} `;
-const CACHE = `${PREFIX}{{release}}`;
+const RELEASE = "{{release}}";
+const CACHE = PREFIX + RELEASE;
 const FILES = "{{files}}".split(" ");
 const PATIENCE_MS = 2000;
 
@@ -24,6 +25,7 @@ async function replaceOlderReleases() {
   const older = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
   await Promise.all(older.map((name) => caches.delete(name)));
   await worker.clients.claim();
+  for (const tab of await worker.clients.matchAll()) tab.postMessage(RELEASE);
 }
 
 /** The server comes first, so that a new release or a proxy's login shows at once. @param {Request} request */

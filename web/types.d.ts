@@ -61,6 +61,9 @@ declare global {
 
   /** What the state tells the interface, with each topic's detail. */
   interface Topics {
+    /** The event stream has opened. */
+    connected: void;
+    /** Online or offline. */
     connection: void;
     counts: void;
     cursor: void;

@@ -4,6 +4,8 @@ import { expect, follow, readerOn, test, visit } from "./support/fixtures.js";
 import { numbered } from "./support/publisher.js";
 import { logIn, PASSWORD } from "./support/server.js";
 
+test.use({ serviceWorkers: "allow" });
+
 /** How many records each of the browser's databases has in a store. */
 const stored = (page, store) =>
   page.evaluate(async (store) => {

@@ -12,6 +12,8 @@ export default defineConfig({
   use: {
     launchOptions,
     viewport: { width: 1440, height: 900 },
+    // Under a service worker, a page escapes page.route(). The offline tests allow one.
+    serviceWorkers: "block",
     locale: "en-GB",
     actionTimeout: Number(process.env.PATIENCE_MS ?? 30_000),
     screenshot: "only-on-failure",

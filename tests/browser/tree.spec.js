@@ -57,3 +57,13 @@ test("the tree remembers what is collapsed and can hide what is read", async ({ 
   await page.reload();
   await expect(reader.names).toHaveText(["Tech", "Home", "Garden"]);
 });
+
+test("a context menu outlasts the click that opened it, and closes on the next", async ({ reader, page }) => {
+  await reader.node("Go").hover();
+  await page.mouse.down({ button: "right" });
+  await expect(page.getByRole("menu")).toBeVisible();
+  await page.mouse.up({ button: "right" });
+  await expect(page.getByRole("menuitem").first()).toBeFocused();
+  await page.locator("#article-pane").click();
+  await expect(page.getByRole("menu")).toBeHidden();
+});

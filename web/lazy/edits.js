@@ -1,9 +1,10 @@
 // Changes to the tree. Each shows at once on a copy, which the server's tree then replaces.
 import { api } from "../state/api.js";
+import { change, undoableChange } from "../state/changes.js";
 import { catchUp } from "../state/live.js";
-import { undoOnServer } from "../state/marks.js";
+
 import { go, route } from "../state/route.js";
-import { findNode, isWithin, optimistically, setTree, tree } from "../state/tree.js";
+import { findNode, isWithin, setTree, tree } from "../state/tree.js";
 import { count } from "../ui/format.js";
 import { offerUndo } from "../ui/toast.js";
 
@@ -80,7 +81,7 @@ export function unsubscribe(ids) {
 export function deleteFolder(node, withFeeds) {
   const { id } = node;
   /** @param {TreeData} data */
-  const change = (data) => {
+  const alter = (data) => {
     const { parent_id, subscription_ids } = folderOf(data, id);
     data.folders = data.folders.filter((folder) => folder.id !== id);
     if (withFeeds) {
@@ -95,7 +96,7 @@ export function deleteFolder(node, withFeeds) {
     parent.subscription_ids = [...new Set([...parent.subscription_ids, ...subscription_ids])];
   };
   const request = () => api("DELETE /folders/{id}", { id, query: { unsubscribe: withFeeds } });
-  return remove(`Deleted the folder “${node.name}”.`, change, request);
+  return remove(`Deleted the folder “${node.name}”.`, alter, request);
 }
 
 /** @param {string} name @param {number | null} parent_id */
@@ -105,23 +106,25 @@ export async function createFolder(name, parent_id) {
   return folder;
 }
 
-/** @param {string} message @param {(data: TreeData) => unknown} change @param {() => Promise<{undo: number}>} request */
-function remove(message, change, request) {
-  const done = edit(change, request);
+/** @typedef {(data: TreeData) => unknown} Alteration */
+
+/** @param {string} message @param {Alteration} alter @param {() => Promise<{undo: number}>} request */
+function remove(message, alter, request) {
+  const done = undoableChange(() => show(alter), request);
   if (route.id && route.isList && !findNode(route.name, route.id)) go("#/", { replace: true });
-  return offerUndo(done.then(({ undo }) => ({ message, undo: () => undoOnServer(undo) })));
+  return offerUndo(done.then(({ undo }) => ({ message, undo })));
 }
 
-/** @template T @param {(data: TreeData) => unknown} change @param {() => Promise<T>} request */
-function edit(change, request) {
-  const show = () => {
-    const before = tree.data;
-    const data = structuredClone(before);
-    change(data);
-    setTree(data);
-    return () => setTree(before);
-  };
-  return optimistically(show, request).finally(() => void catchUp());
+/** @param {Alteration} alter @param {() => Promise<unknown>} request */
+const edit = (alter, request) => change(() => show(alter), request);
+
+/** @param {Alteration} alter */
+function show(alter) {
+  const before = tree.data;
+  const data = structuredClone(before);
+  alter(data);
+  setTree(data);
+  return () => setTree(before);
 }
 
 /** A folder, or for null the top level. @type {{(data: TreeData, id: number): TreeData["folders"][number], (data: TreeData, id: number | null): {subscription_ids: number[]}}} */

@@ -1,11 +1,14 @@
-import { h } from "../ui/dom.js";
+import { on } from "../state/bus.js";
+import { closest, h, part } from "../ui/dom.js";
 import "./stylesheet.js";
 
 const MARGIN_PX = 8;
 
 /** Opens a menu under `anchor`, or above it when there is no room. @param {HTMLElement} anchor @param {(Action | false | undefined)[][]} groups */
 export function showMenu(anchor, ...groups) {
-  const menu = h("div", { class: "menu", role: "menu", popover: "auto" });
+  // An "auto" popover would close when the button that asked for a context menu is released.
+  const menu = h("div", { class: "menu", role: "menu", popover: "manual" });
+  const open = new AbortController();
   for (const group of groups) {
     const actions = group.filter((action) => !!action);
     if (actions.length && menu.firstChild) menu.append(h("hr"));
@@ -17,10 +20,12 @@ export function showMenu(anchor, ...groups) {
   }
   const items = [...menu.querySelectorAll("button")];
   function close() {
-    menu.remove();
+    open.abort();
     anchor.focus({ preventScroll: true });
   }
-  menu.ontoggle = ({ newState }) => newState === "closed" && menu.remove();
+  open.signal.onabort = () => menu.remove();
+  addEventListener("pointerdown", (event) => closest(event, ".menu") || open.abort(), open);
+  on("route", () => open.abort(), open.signal);
   menu.onkeydown = (event) => {
     const here = items.findIndex((item) => item === document.activeElement);
     const target = { ArrowDown: here + 1, ArrowUp: here - 1, Home: 0, End: -1 }[event.key];
@@ -30,7 +35,7 @@ export function showMenu(anchor, ...groups) {
     event.preventDefault();
   };
 
-  document.querySelector("#reader")?.append(menu);
+  part("reader").append(menu);
   menu.showPopover();
   const { top, bottom, right } = anchor.getBoundingClientRect();
   const fits = bottom + menu.offsetHeight + MARGIN_PX < innerHeight;

@@ -16,7 +16,7 @@ export default function feedsPage(signal) {
   const filter = h("input", {
     type: "search",
     ariaLabel: "Filter",
-    placeholder: "Filter by title, folder or address",
+    placeholder: "Title, folder or address",
     oninput: render,
   });
   const all = checkbox();
@@ -50,7 +50,11 @@ export default function feedsPage(signal) {
     const box = Object.assign(checkbox(selected.has(node.id)), { ariaLabel: `Select ${node.name}` });
     box.onchange = () => (select(node.id, box.checked), renderSelection());
     const rename = rowButton("Rename", node.name, () => askName(node));
-    const element = item(h("a", { href: `#/subscription/${node.id}` }, node.name), [details], rename);
+    const element = item(
+      h("a", { href: `#/subscription/${node.id}` }, node.name),
+      [h("p", { class: "hint name", title: details }, details)],
+      rename,
+    );
     element.prepend(box);
     return element;
   }

@@ -54,7 +54,10 @@ function connect() {
   stream?.close();
   if (document.hidden) return;
   stream = new EventSource("api/v1/events");
-  stream.addEventListener("ready", () => flush().then(catchUp));
+  stream.addEventListener("ready", () => {
+    emit("connected");
+    flush().then(catchUp);
+  });
   stream.addEventListener("tree", () => {
     stale.tree = true;
     schedule();

@@ -1,10 +1,11 @@
 import { api, connection } from "./api.js";
 import { emit, on } from "./bus.js";
+import { undoableChange } from "./changes.js";
 import { transact } from "./database.js";
-import { catchUp } from "./live.js";
+
 import { flush, queue } from "./outbox.js";
 import { subscriptionsOf, timeline } from "./timeline.js";
-import { optimistically, tree } from "./tree.js";
+import { tree } from "./tree.js";
 
 /** Marks posts here and now, and on the server as soon as possible. @param {Post[]} posts @param {Mark["field"]} field @param {boolean} value */
 export function mark(posts, field, value) {
@@ -42,12 +43,8 @@ export async function markListRead(olderThan) {
   const body = { folder, subscription, starred, older_than: olderThan, up_to: upTo };
   // Marks made before this one must not arrive after it.
   const request = () => flush().then(() => api("POST /posts/mark-read", { body }));
-  const { marked, undo } = await optimistically(show, request).finally(catchUp);
-  return { marked, undo: () => undoOnServer(undo) };
+  return undoableChange(show, request);
 }
-
-/** @param {number} id */
-export const undoOnServer = (id) => api("POST /undo/{undo}", { id }).then(catchUp);
 
 on("refused", ({ marks }) => {
   for (const { id, subscriptionId, field, value } of marks) set(id, subscriptionId, field, !value);

@@ -6,14 +6,15 @@ export async function followReleases() {
   // Browsers offer service workers only over HTTPS and on localhost.
   const workers = navigator.serviceWorker;
   if (!workers) return;
-  workers.oncontrollerchange = async () => {
-    if (await caches.match(import.meta.url)) return;
+  workers.onmessage = ({ data: release }) => {
+    if (import.meta.url.includes(`/${release}/`)) return;
     const playing = () => [...document.querySelectorAll("audio")].some(({ paused }) => !paused);
     on("route", () => route.post || playing() || location.reload());
   };
-  const registration = await workers.register("service-worker.js");
-  // A release restarts the server, which every open tab notices as a lost connection.
+  await workers.register("service-worker.js");
+  const registration = await workers.ready;
+  // A release restarts the server, so every open tab connects anew.
   const check = () => registration.update().catch(() => {});
-  on("connection", check);
+  on("connected", check);
   document.addEventListener("visibilitychange", check);
 }

@@ -13,6 +13,8 @@ const LISTS = {
 };
 
 export let route = parse();
+/** As they were when this list was entered: another tab may change them meanwhile. */
+let defaults = { ...prefs };
 
 function parse() {
   const [path, ...search] = location.hash.slice(2).split("?");
@@ -32,11 +34,11 @@ function parse() {
 /** The current list's query: what the address leaves out is as it was last chosen. */
 export function listQuery() {
   const { params, name, id } = route;
-  const order = params.get("order") ?? prefs.order;
+  const order = params.get("order") ?? defaults.order;
   return /** @type {PostQuery} */ ({
-    status: params.get("status") ?? prefs.status,
+    status: params.get("status") ?? defaults.status,
     order,
-    seed: order === "random" && name !== "recent" ? Number(params.get("seed") ?? prefs.seed) : undefined,
+    seed: order === "random" && name !== "recent" ? Number(params.get("seed") ?? defaults.seed) : undefined,
     ...LISTS[name](id),
   });
 }
@@ -66,7 +68,9 @@ export function goUp() {
 }
 
 function follow() {
+  const { path } = route;
   route = parse();
+  if (route.path !== path) defaults = { ...prefs };
   emit("route");
 }
 

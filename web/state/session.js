@@ -15,7 +15,7 @@ let leaving = false;
  * @param {() => Promise<User>} logIn
  */
 export async function startSession(logIn) {
-  onRemembered("user", () => recall("user")?.id !== user?.id && location.reload());
+  onRemembered("user", () => leaving || recall("user")?.id === user?.id || location.reload());
   const remembered = recall("user");
   setUser(remembered ?? (await api("GET /session").catch((error) => whenLoggedOut(error, logIn))));
   if (remembered) api("GET /session").then(setUser, ignoreUnreachable);

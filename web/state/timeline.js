@@ -1,5 +1,5 @@
 // The posts of the current list, the keyboard's place in it, and the open post.
-import { api, ignoreUnreachable } from "./api.js";
+import { api, ignoreUnreachable, Problem } from "./api.js";
 import { emit } from "./bus.js";
 import { storedPage, storedPost } from "./offline.js";
 import { fetchStates, overlay } from "./outbox.js";
@@ -64,7 +64,7 @@ export function loadMore() {
       const listed = new Set(list.posts);
       list.posts.push(...page.posts.filter((post) => !listed.has(post)));
       list.next = page.next;
-      list.upTo ??= page.up_to;
+      list.upTo = page.up_to;
       placeOpenPost(list);
     } catch (error) {
       list.error = error;
@@ -83,13 +83,17 @@ export async function refresh(arrivals) {
   const limit = list.posts.indexOf(inUse()) + 1 + PAGE;
   const compare = byDate(list.query);
   const fallBehind = () => {
-    list.behind ||= arrivals;
+    list.behind ||= arrivals || list.upTo === undefined;
     emit("timeline");
   };
   if (limit > MAX_PAGE || (!compare && inUse())) return fallBehind();
 
-  const page = await fetchPage(list, { limit });
+  const page = await fetchPage(list, { limit }).catch((error) => {
+    if (!(error instanceof Problem)) throw error;
+    list.error = error;
+  });
   await list.loading;
+  if (!page) return emit("timeline");
   if (compare) {
     /** @param {Post} post */
     const reached = (post) => !page.next || compare(post, page.posts[page.posts.length - 1]) <= 0;

@@ -21,7 +21,7 @@ const first = Promise.withResolvers();
 export const ready = first.promise;
 
 /** Changes shown but not yet confirmed. A reply that one of them overlaps is out of date. */
-const changes = { open: 0, ended: 0 };
+export const changes = { open: 0, ended: 0 };
 /** @param {number} since */
 export const changedSince = (since) => changes.open > 0 || changes.ended > since;
 
@@ -72,26 +72,6 @@ export async function startTree() {
   tree.loaded = true;
   first.resolve(null);
   emit("tree");
-}
-
-/**
- * Shows a change at once, and takes it back if the request fails.
- * @template T
- * @param {() => () => void} show returns what takes it back
- * @param {() => Promise<T>} request
- */
-export async function optimistically(show, request) {
-  changes.open++;
-  const takeBack = show();
-  try {
-    return await request();
-  } catch (error) {
-    takeBack();
-    throw error;
-  } finally {
-    changes.open--;
-    changes.ended = performance.now();
-  }
 }
 
 /** @param {TreeData} data */

@@ -49,7 +49,10 @@ export async function nextUnread() {
     ({ kind, subscriptionIds }) => kind === "subscription" && unreadIn(subscriptionIds),
   );
   if (!next) return toast("You have read everything.");
+  const list = timeline;
   choose(next);
+  // Back in the same feed, the unread posts are above the cursor.
+  if (list === timeline) showList(list.query, null);
   await openNextUnread();
 }
 

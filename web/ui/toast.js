@@ -1,3 +1,4 @@
+import { Unreachable } from "../state/api.js";
 import { on } from "../state/bus.js";
 import { button, fill, h, part } from "./dom.js";
 import { reason } from "./format.js";
@@ -37,7 +38,12 @@ export async function offerUndo(action) {
 
 export async function undoLast() {
   const undo = undos.pop();
-  await undo?.();
+  try {
+    await undo?.();
+  } catch (error) {
+    if (undo && error instanceof Unreachable) undos.push(undo);
+    throw error;
+  }
   toast(undo ? "Undone." : "There is nothing to undo.");
 }
 
