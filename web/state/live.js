@@ -19,14 +19,16 @@ let reconnect = 0;
 const update = coalesce(async () => {
   const { all, tree, foreign, posts, state } = stale;
   stale = upToDate();
-  const [surprised] = await Promise.all([
+  const [surprises] = await Promise.all([
     loadCounts(),
     (all || tree) && loadTree(),
     refreshStates(all ? null : state),
   ]);
+  // What arrived during a gap in the events shows only in the counts.
+  for (const { id, by } of surprises) if (by > 0) posts.add(id);
   const listed = subscriptionsOf(timeline.query);
   const arrivals = [...posts].some((id) => listed.has(id));
-  const news = all || tree || foreign || surprised;
+  const news = all || tree || foreign || surprises.length > 0;
   if (news || arrivals)
     await refresh(arrivals && !timeline.query.starred && timeline.query.status !== "read");
   if (news || posts.size) emit("news");

@@ -48,17 +48,17 @@ export const loadTree = coalesce(async () => {
   keep("tree", data);
 });
 
-/** Resolves to whether the server's counts were a surprise. */
+/** Resolves to the surprises: each subscription whose count was not as expected, and by how much. */
 export async function loadCounts() {
   const since = performance.now();
   const { subscriptions: unread } = await api("GET /counts");
-  if (tree.loaded && (waiting(since) || changedSince(since))) return false;
-  const differs = Object.keys({ ...unread, ...tree.unread }).some(
-    (id) => (unread[id] ?? 0) !== (tree.unread[+id] ?? 0),
-  );
+  if (tree.loaded && (waiting(since) || changedSince(since))) return [];
+  const surprises = Object.keys({ ...unread, ...tree.unread })
+    .map((id) => ({ id: Number(id), by: (unread[id] ?? 0) - (tree.unread[Number(id)] ?? 0) }))
+    .filter(({ by }) => by);
   tree.unread = unread;
-  if (differs) emit("counts");
-  return differs;
+  if (surprises.length) emit("counts");
+  return surprises;
 }
 
 export async function startTree() {

@@ -4,7 +4,7 @@ import { go, goUp, route } from "../state/route.js";
 import { timeline } from "../state/timeline.js";
 import * as actions from "./actions.js";
 import { closest } from "./dom.js";
-import { lazy } from "./lazy.js";
+import { lazy, loading } from "./lazy.js";
 import { undoLast } from "./toast.js";
 
 /** @typedef {{keys?: string[], label?: string, run: (button?: HTMLElement) => unknown}} Command */
@@ -102,7 +102,8 @@ function keyName({ key, code, shiftKey, ctrlKey, metaKey }) {
 
 export function startCommands() {
   addEventListener("keydown", (event) => {
-    if (event.defaultPrevented || event.altKey || event.key === "Shift") return;
+    // What is typed ahead into a dialog that is still loading must not run as commands.
+    if (loading || event.defaultPrevented || event.altKey || event.key === "Shift") return;
     if (closest(event, "input:not([type=checkbox]), select, textarea, audio, video, dialog, [popover]"))
       return;
     let name = prefix + keyName(event);

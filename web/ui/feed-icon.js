@@ -2,11 +2,14 @@
 import { tree } from "../state/tree.js";
 import { h } from "./dom.js";
 
-/** @type {Map<number, Promise<unknown>>} */
+const ASK_AGAIN_MS = 15_000;
+
+/** @type {Map<number, Promise<boolean>>} */
 const requests = new Map();
 /** @type {Set<number>} */
 const found = new Set();
 // The server may have to ask a slow site, so icons get two of the browser's connections at most.
+/** @type {Promise<unknown>[]} */
 const lanes = [Promise.resolve(), Promise.resolve()];
 
 /** @param {number} id */
@@ -18,7 +21,10 @@ const observer = new IntersectionObserver((entries) => {
     observer.unobserve(target);
     const element = /** @type {HTMLElement} */ (target);
     const id = Number(element.dataset.id);
-    if (isIntersecting) load(id).then(() => paint(element, id));
+    if (!isIntersecting) continue;
+    load(id).then((final) =>
+      final ? paint(element, id) : setTimeout(() => observer.observe(element), ASK_AGAIN_MS),
+    );
   }
 });
 
@@ -40,17 +46,23 @@ export function feedIcon(id, name) {
 export const releaseIcons = (row) =>
   row.querySelectorAll(".feed-icon").forEach((icon) => observer.unobserve(icon));
 
-/** @param {number} id */
+/** Resolves to whether the answer is final. @param {number} id */
 function load(id) {
-  const lane = requests.size % lanes.length;
-  if (!requests.has(id)) {
-    lanes[lane] = lanes[lane]
-      .then(() => h("img", { src: address(id) }).decode())
-      .then(() => void found.add(id))
-      .catch(() => {});
-    requests.set(id, lanes[lane]);
+  let request = requests.get(id);
+  if (!request) {
+    request = (lanes.shift() ?? Promise.resolve()).then(() => ask(id)).catch(() => false);
+    lanes.push(request);
+    requests.set(id, request);
+    request.then((final) => final || requests.delete(id));
   }
-  return /** @type {Promise<unknown>} */ (requests.get(id));
+  return request;
+}
+
+/** The browser's cache passes the image on. An answer that it may not keep means "ask later". @param {number} id */
+async function ask(id) {
+  const response = await fetch(address(id), { priority: "low" });
+  if ((await response.blob()).type.startsWith("image/")) found.add(id);
+  return found.has(id) || !response.headers.get("Cache-Control")?.includes("no-store");
 }
 
 /** @param {HTMLElement} element @param {number} id */
