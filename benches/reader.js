@@ -1,9 +1,10 @@
 // The web reader's benchmark: `node benches/reader.js --help`. docs/reader.md has the method.
+import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { chromium } from "@playwright/test";
-import { launchOptions } from "../tests/browser/support/chromium.js";
 import { opml, startPublisher } from "../tests/browser/support/publisher.js";
-import { logIn, Server } from "../tests/browser/support/server.js";
+import { PASSWORD, Server } from "../tests/browser/support/server.js";
+import { launch } from "./browser/devtools.js";
 
 const DEFAULTS = {
   binary: "target/release/roarfeed",
@@ -25,16 +26,18 @@ if (options.help) {
   process.exit();
 }
 
+/** For the browser to finish starting a tab, or the reader its offline copy. */
+const SETTLE_MS = 700;
 const PRESSES = 100;
 const SLOW_LINK = { offline: false, latency: 150, downloadThroughput: 200_000, uploadThroughput: 100_000 };
 
 const publisher = await startPublisher();
 const server = await Server.start({ binary: options.binary, args: ["--no-worker"] });
-const browser = await chromium.launch(launchOptions);
+const browser = launch(join(server.directory, "profile"));
 try {
-  const user = await seed();
-  await measureLoads(user);
-  await measureReading(user);
+  const cookie = await logIn(await seed());
+  await measureLoads(cookie);
+  await measureReading(cookie);
 } finally {
   await browser.close();
   await server.stop();
@@ -63,11 +66,17 @@ async function seed() {
   return user;
 }
 
-/** A browser with empty caches, which notes the frames that first show the list and the tree. */
-async function newTab(user) {
-  const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
-  await logIn(context, server.url, user);
-  await context.addInitScript(() => {
+async function logIn({ name }) {
+  const headers = { "Content-Type": "application/json", "X-Requested-With": "roarfeed" };
+  const body = JSON.stringify({ name, password: PASSWORD });
+  const response = await fetch(`${server.url}api/v1/session`, { method: "POST", headers, body });
+  const [cookie, value] = response.headers.get("Set-Cookie").split(/[=;]/);
+  return { name: cookie, value, url: server.url };
+}
+
+/** A tab that notes the frames that first show the list and the tree. */
+function newTab(cookie) {
+  return browser.newTab(cookie, () => {
     window.painted = () =>
       new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))));
     const shown = (selector) =>
@@ -79,25 +88,26 @@ async function newTab(user) {
       });
     window.shown = Promise.all([shown("#list li"), shown("[role=treeitem]")]);
   });
-  return context.newPage();
 }
 
 async function load(page) {
   await page.goto("about:blank");
+  await pause(SETTLE_MS);
   await page.goto(server.url);
   const times = await page.evaluate(() => window.shown);
-  await page.waitForFunction(() => navigator.serviceWorker.controller);
+  await page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
+  await pause(SETTLE_MS);
   return times;
 }
 
-async function measureLoads(user) {
+async function measureLoads(cookie) {
   const [cold, warm] = [[], []];
   for (let run = 0; run < options.loads; run++) {
-    const page = await newTab(user);
+    const page = await newTab(cookie);
     cold.push(await load(page));
     if (!run) await measureSize(page);
     warm.push(await load(page));
-    await page.context().close();
+    await page.close();
   }
   for (const [name, runs] of Object.entries({ "empty cache": cold, "repeat visit": warm })) {
     report(
@@ -139,15 +149,14 @@ async function measureSize(page) {
   }
 }
 
-async function measureReading(user) {
-  const page = await newTab(user);
+async function measureReading(cookie) {
+  const page = await newTab(cookie);
   await load(page);
-  const devtools = await page.context().newCDPSession(page);
   const describe = async (when) => {
     await pressJ(page, when);
-    await devtools.send("HeapProfiler.collectGarbage");
-    const { usedSize } = await devtools.send("Runtime.getHeapUsage");
-    const { nodes } = await devtools.send("Memory.getDOMCounters");
+    await page.send("HeapProfiler.collectGarbage");
+    const { usedSize } = await page.send("Runtime.getHeapUsage");
+    const { nodes } = await page.send("Memory.getDOMCounters");
     console.log(`Memory ${when}: ${(usedSize / 1e6).toFixed(1)} MB of heap, ${nodes} DOM nodes`);
   };
   await describe("at the top");
@@ -166,10 +175,11 @@ async function measureReading(user) {
   const tenth = Math.ceil(frames.length / 10);
   report("Frame interval, first tenth of the scroll", frames.slice(0, tenth));
   report("Frame interval, last tenth of the scroll", frames.slice(-tenth));
-  await page.locator("#list a").nth(10).click();
+  await page.evaluate(() => document.querySelectorAll("#list a")[10].click());
   await describe(`after ${options.scroll} posts`);
 
-  await devtools.send("Network.emulateNetworkConditions", SLOW_LINK);
+  await page.send("Network.enable");
+  await page.send("Network.emulateNetworkConditions", SLOW_LINK);
   await pressJ(page, "with 150 ms latency and 1.6 Mbit/s");
 }
 
@@ -190,7 +200,12 @@ async function pressJ(page, when) {
       });
     };
   });
-  for (let press = 0; press < PRESSES; press++) await page.keyboard.press("j", { delay: 100 });
+  for (let press = 0; press < PRESSES; press++) {
+    await Promise.all([
+      page.send("Input.dispatchKeyEvent", { type: "keyDown", key: "j", code: "KeyJ" }),
+      pause(100),
+    ]);
+  }
   const presses = await page.evaluate(() => window.presses);
   console.log(
     `j ${when}: ${presses.filter(({ changed }) => changed).length} of ${PRESSES} posts were in the next frame`,

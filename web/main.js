@@ -1,4 +1,4 @@
-import { on } from "./state/bus.js";
+import { emit, on } from "./state/bus.js";
 import { startLive } from "./state/live.js";
 import { syncOffline } from "./state/offline.js";
 import { restore, waiting } from "./state/outbox.js";
@@ -23,13 +23,13 @@ async function start() {
   await startSession(async () => (await lazy(import("./pages/login.js"))).logIn());
   part("gate").hidden = true;
   part("reader").hidden = false;
-  const restored = restore();
+  const loaded = startTree();
   on("route", showRoute);
   showRoute();
   startCommands();
-  await Promise.all([startTree(), timeline.loading, restored]);
-  // The list gets its frame before a long tree is built.
-  if (!document.hidden) await new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
+  // Not awaited: opening the database is slow, and sending the marks corrects the list anyway.
+  restore().then(() => emit("outbox"));
+  await Promise.all([loaded, timeline.loading]);
   startTreePane();
   startLive();
 

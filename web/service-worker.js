@@ -9,6 +9,11 @@ const FILES = "{{files}}".split(" ");
 const PATIENCE_MS = 2000;
 
 worker.addEventListener("install", (event) => {
+  // Where the browser can, it answers these without waking this script.
+  /** @type {{addRoutes?: (routes: object[]) => Promise<void>}} */ (event).addRoutes?.([
+    { condition: { urlPattern: `${scope}api/*` }, source: "network" },
+    { condition: { urlPattern: `${scope}assets/*` }, source: { cacheName: CACHE } },
+  ]);
   const stored = caches.open(CACHE).then((cache) => cache.addAll(["./", ...FILES]));
   event.waitUntil(stored.then(() => worker.skipWaiting()));
 });

@@ -14,7 +14,7 @@ test("the bookmarklet leads from a site to a preview and a subscription", async 
   const site = publisher.serve(
     "birds",
     "text/html",
-    `<!doctype html><link rel="alternate" type="application/feed+json" href="${feed}">`,
+    `<!doctype html><html><link rel="alternate" type="application/feed+json" href="${feed}">`,
   );
   await reader.press("a");
   const bookmarklet = await page.getByRole("link", { name: "Add to Roarfeed" }).getAttribute("href");

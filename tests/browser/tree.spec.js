@@ -67,3 +67,15 @@ test("a context menu outlasts the click that opened it, and closes on the next",
   await page.locator("#article-pane").click();
   await expect(page.getByRole("menu")).toBeHidden();
 });
+
+test("a long tree has few rows, and keys and scrolling reach them all", async ({ reader, page, ann }) => {
+  for (let n = 1; n <= 120; n++) await ann.api("POST /folders", { name: `Folder ${n}` });
+  await reader.node("Tech").focus();
+  await expect(reader.node("Tech")).toHaveAttribute("aria-setsize", "123");
+  await reader.press("End", "ArrowUp");
+  await expect(reader.node("Folder 120")).toBeFocused();
+  await expect(reader.node("Folder 110")).toBeInViewport();
+  expect(await reader.names.count()).toBeLessThan(70);
+  await page.locator("#tree-scroller").evaluate((element) => (element.scrollTop = 0));
+  await expect(reader.node("Garden")).toBeInViewport();
+});

@@ -2,9 +2,14 @@ import { h, icon } from "../ui/dom.js";
 import { reason } from "../ui/format.js";
 import "./stylesheet.js";
 
-/** @type {(label: string, control: HTMLElement, hint?: string) => HTMLElement} */
-export const field = (label, control, hint) =>
-  h("label", { class: "field" }, label, control, hint && h("small", { class: "hint" }, hint));
+let hints = 0;
+
+/** @param {string} label @param {HTMLElement} control @param {string} [hint] */
+export function field(label, control, hint) {
+  const note = hint && h("small", { class: "hint", id: `hint-${hints++}` }, hint);
+  if (note) control.setAttribute("aria-describedby", note.id);
+  return h("div", { class: "field" }, h("label", { class: "field" }, label, control), note);
+}
 
 /** @type {(label: Child, checkbox: HTMLInputElement) => HTMLElement} */
 export const choice = (label, checkbox) => h("label", { class: "choice" }, checkbox, label);

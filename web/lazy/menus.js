@@ -98,9 +98,7 @@ export function nodeMenu(node, anchor) {
 
 /** @param {TreeNode} node @returns {(Action | false | undefined)[][]} */
 function nodeActions(node) {
-  const siblings = tree.nodes.filter(
-    ({ kind, parent }) => kind === node.kind && parent?.id === node.parent?.id,
-  );
+  const siblings = (node.parent?.children ?? tree.roots).filter(({ kind }) => kind === node.kind);
   const at = siblings.findIndex(({ key }) => key === node.key);
   const placing = [
     { label: "Rename…", run: () => askName(node) },

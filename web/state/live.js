@@ -15,15 +15,19 @@ let stale = upToDate();
 /** @type {EventSource | undefined} */
 let stream;
 let reconnect = 0;
+/** The last counts were fetched while marks were on their way, and so ignored. */
+let recount = false;
 
 const update = coalesce(async () => {
   const { all, tree, foreign, posts, state } = stale;
   stale = upToDate();
+  const since = performance.now();
   const [surprises] = await Promise.all([
     loadCounts(),
     (all || tree) && loadTree(),
     refreshStates(all ? null : state),
   ]);
+  recount = waiting(since) > 0;
   // What arrived during a gap in the events shows only in the counts.
   for (const { id, by } of surprises) if (by > 0) posts.add(id);
   const listed = subscriptionsOf(timeline.query);
@@ -48,7 +52,7 @@ export function startLive() {
   addEventListener("online", connect);
   addEventListener("offline", () => setOnline(false));
   on("connection", () => connection.online || connectLater());
-  on("outbox", () => connection.online && !waiting() && schedule());
+  on("outbox", () => recount && !waiting() && schedule());
 }
 
 function connect() {

@@ -12,6 +12,8 @@ export const tree = {
   subscriptions: new Map(),
   /** @type {TreeNode[]} in display order */
   nodes: [],
+  /** @type {TreeNode[]} */
+  roots: [],
   /** @type {Record<number, number>} by subscription; folders add them up, so that they never disagree */
   unread: {},
 };
@@ -79,6 +81,7 @@ export function setTree(data) {
   tree.data = data;
   tree.subscriptions = new Map(data.subscriptions.map((subscription) => [subscription.id, subscription]));
   tree.nodes = [];
+  tree.roots = [];
   const subfolders = Map.groupBy(data.folders, (folder) => folder.parent_id);
 
   /** @type {(kind: TreeNode["kind"], id: number, name: string, parent: TreeNode | null) => TreeNode} */
@@ -87,7 +90,7 @@ export function setTree(data) {
     const depth = parent ? parent.depth + 1 : 0;
     /** @type {TreeNode} */
     const node = { kind, id, key, name, depth, parent, children: [], subscriptionIds: new Set() };
-    parent?.children.push(node);
+    (parent?.children ?? tree.roots).push(node);
     tree.nodes.push(node);
     return node;
   };

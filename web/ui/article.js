@@ -18,16 +18,18 @@ let shown = null;
 function render() {
   const post = timeline.open;
   if (post !== shown) {
+    // Later, so that one layout serves all that the key press changes.
+    if (shown) queueMicrotask(() => (articleScroller.scrollTop = 0));
     shown = post;
     part("article-bar").hidden = !post;
-    articleScroller.scrollTop = 0;
+
     fill(
       articleScroller,
       post
         ? article(post)
         : notice("feed", "No post is open", "Choose one, or press j. Press ? for all the keys."),
     );
-    if (post) articleScroller.focus({ preventScroll: true });
+    if (post && document.activeElement !== articleScroller) articleScroller.focus({ preventScroll: true });
     if (post?.starred) offerSavedText(post).catch(ignoreUnreachable);
   }
   setAttribute(part("toggle-star"), "aria-pressed", post?.starred);

@@ -19,8 +19,8 @@ function destination(event, node) {
   if (target.kind === "folder" && (node.kind !== "folder" || Math.abs(down - 0.5) < 0.25)) {
     return { row, where: "into", parent: target };
   }
-  const siblings = tree.nodes.filter(
-    ({ kind, parent, key }) => kind === node.kind && parent === target.parent && key !== node.key,
+  const siblings = (target.parent?.children ?? tree.roots).filter(
+    ({ kind, key }) => kind === node.kind && key !== node.key,
   );
   const after = down >= 0.5;
   const before = target.kind === node.kind ? siblings[siblings.indexOf(target) + Number(after)] : undefined;

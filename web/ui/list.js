@@ -5,9 +5,9 @@ import { mark } from "../state/marks.js";
 import { prefs } from "../state/prefs.js";
 import { cursorIndex, loadMore, showList, timeline } from "../state/timeline.js";
 import { tree } from "../state/tree.js";
-import { arrange, part, setAttribute } from "./dom.js";
-import { releaseIcons } from "./feed-icon.js";
+import { part, setAttribute } from "./dom.js";
 import { listRow, rowLook } from "./list-row.js";
+import { rowsIn } from "./rows.js";
 
 /** As --row-height in list.css. */
 const ROW_REM = 6.5;
@@ -17,8 +17,7 @@ const LOAD_AHEAD_ROWS = 20;
 export const scroller = part("list-scroller");
 const list = part("list");
 const pill = part("new-posts");
-/** @type {Map<Post, {element: HTMLElement, look: string}>} */
-let rows = new Map();
+const rows = rowsIn(list, { key: (post) => post, look: rowLook, draw: listRow });
 /** Measured only on scroll and resize, so that a key press never waits for layout. */
 const view = { top: 0, height: innerHeight, row: 104, first: 0 };
 let shown = timeline;
@@ -29,7 +28,7 @@ let revealed;
 let arrivedAbove = false;
 
 export const focusCursor = () =>
-  timeline.cursor && rows.get(timeline.cursor)?.element.querySelector("a")?.focus({ preventScroll: true });
+  rows.get(timeline.cursor)?.querySelector("a")?.focus({ preventScroll: true });
 
 function render() {
   if (!tree.loaded) return;
@@ -40,18 +39,10 @@ function render() {
   anchor = posts[first];
   timeline.scrolledTo = view.top > 0 ? last : -1;
 
-  const indexes = new Set([cursorIndex()]);
-  for (let index = first - MARGIN_ROWS; index <= last + MARGIN_ROWS; index++) indexes.add(index);
   const tabStop = cursorIndex() < 0 ? anchor : cursor;
-  const old = rows;
-  rows = new Map();
-  for (const index of [...indexes].filter((index) => posts[index]).sort((a, b) => a - b)) {
-    const post = posts[index];
-    const look = rowLook(post);
-    const row = old.get(post);
-    const element = row?.look === look ? row.element : listRow(post);
-    rows.set(post, { element, look });
-    element.style.top = `${index * ROW_REM}rem`;
+  const hadFocus = list.contains(document.activeElement);
+  const indexes = { from: first - MARGIN_ROWS, to: last + MARGIN_ROWS, also: [cursorIndex()] };
+  rows.show(posts, indexes, (element, post, index) => {
     element.classList.toggle("read", post.read);
     element.classList.toggle("starred", post.starred);
     element.classList.toggle("cursor", post === cursor);
@@ -59,13 +50,7 @@ function render() {
     setAttribute(element, "aria-setsize", next === null ? posts.length : -1);
     setAttribute(element.children[0], "tabindex", post === tabStop ? 0 : -1);
     setAttribute(element.children[0], "aria-current", post === open || null);
-  }
-  for (const [post, { element }] of old) if (rows.get(post)?.element !== element) releaseIcons(element);
-  const hadFocus = list.contains(document.activeElement);
-  arrange(
-    list,
-    [...rows.values()].map(({ element }) => element),
-  );
+  });
   if (hadFocus && !list.contains(document.activeElement)) focusCursor();
   arrivedAbove &&= view.top > 0;
   pill.hidden = !timeline.behind && !arrivedAbove;
@@ -75,7 +60,7 @@ function render() {
 /** Rows came or went: those on screen stay where they are, unless the list is at rest at its top. */
 function onTimeline() {
   const { posts } = timeline;
-  list.style.height = `${posts.length * ROW_REM}rem`;
+  rows.resize(posts.length);
   if (shown !== timeline) scrollTo(0);
   else if (anchor && posts.includes(anchor) && view.top > 0) {
     const moved = posts.indexOf(anchor) - view.first;

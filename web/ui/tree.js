@@ -1,26 +1,31 @@
-// The first pane. Its rows are one flat ARIA tree, with one tab stop.
+// The first pane. Its rows are one flat ARIA tree with one tab stop, and exist only near the screen.
 import { on } from "../state/bus.js";
 import { prefs, setPrefs } from "../state/prefs.js";
 import { go, route } from "../state/route.js";
 import { tree, unreadIn } from "../state/tree.js";
-import { arrange, closest, h, icon, part, setAttribute, setText } from "./dom.js";
-import { feedIcon, releaseIcons } from "./feed-icon.js";
+import { closest, part, setAttribute, setText } from "./dom.js";
 import { number } from "./format.js";
 import { lazy } from "./lazy.js";
+import { rowsIn } from "./rows.js";
+import { treeRow, treeRowLook } from "./tree-row.js";
 
-/** @typedef {{element: HTMLAnchorElement, badge: HTMLElement, look: string, node: TreeNode, unread?: number}} Row */
+const MARGIN_ROWS = 12;
 
 export const treeElement = part("tree");
-/** @type {Map<string | undefined, Row>} */
-const rows = new Map();
+const scroller = part("tree-scroller");
+const rows = rowsIn(treeElement, { key: (node) => node.key, look: treeRowLook, draw: treeRow });
 /** @type {TreeNode[]} */
 export let visibleNodes = [];
+let onScreen = { from: 0, to: 40 };
 /** The row last chosen: a subscription may have several. */
 let chosenKey = "";
 let shownPath = "";
 
+/** @param {Element | null} row */
+const nodeOf = (row) => visibleNodes.find(({ key }) => key === row?.getAttribute("data-key"));
+
 /** @param {Event} event */
-export const nodeAt = (event) => rows.get(closest(event, "[role=treeitem]")?.dataset.key)?.node;
+export const nodeAt = (event) => nodeOf(closest(event, "[role=treeitem]"));
 
 /** @param {TreeNode} node */
 const isCurrent = ({ kind, id }) => route.name === kind && route.id === id;
@@ -51,78 +56,59 @@ function render() {
   /** @type {(nodes: TreeNode[]) => TreeNode[]} */
   const walk = (nodes) =>
     nodes.filter(wanted).flatMap((node) => [node, ...(collapsed.has(node.id) ? [] : walk(node.children))]);
-  visibleNodes = walk(tree.nodes.filter(({ parent }) => !parent));
+  visibleNodes = walk(tree.roots);
 
-  const focused = visibleNodes.find(({ key }) => rows.get(key)?.element === document.activeElement);
-  const tabStop = focused ?? (visibleNodes.includes(current) ? current : visibleNodes[0]);
-  const elements = visibleNodes.map((node) => {
-    const { element } = rowFor(node);
-    setAttribute(element, "aria-expanded", node.kind === "folder" ? !collapsed.has(node.id) : null);
-    setAttribute(element, "aria-selected", node === current);
-    setAttribute(element, "tabindex", node === tabStop ? 0 : -1);
-    return element;
-  });
-  const hadFocus = treeElement.contains(document.activeElement);
-  arrange(treeElement, elements);
-  treeElement.hidden = !elements.length;
-  if (hadFocus) rows.get(tabStop?.key)?.element.focus({ preventScroll: true });
+  rows.resize(visibleNodes.length);
+  treeElement.hidden = !visibleNodes.length;
   part("no-feeds").hidden = tree.nodes.length > 0;
   part("hide-read").ariaPressed = String(prefs.hideRead);
   for (const link of part("views").querySelectorAll("a")) {
     setAttribute(link, "aria-current", link.hash === `#/${route.name || "all"}` ? "page" : null);
   }
-  renderCounts();
+  renderRows();
 }
 
-function renderCounts() {
-  for (const { key, subscriptionIds } of visibleNodes) {
-    const row = /** @type {Row} */ (rows.get(key));
-    const unread = unreadIn(subscriptionIds);
-    if (row.unread !== unread) row.badge.textContent = unread ? number(unread) : "";
-    row.unread = unread;
-  }
+/** @param {TreeNode | null} [focus] the row to have the focus, if not the one that has it */
+function renderRows(focus) {
+  const hadFocus = treeElement.contains(document.activeElement);
+  const current = currentNode();
+  const tabStop =
+    [focus, hadFocus && nodeOf(document.activeElement), current, visibleNodes[0]].find(
+      (node) => node && visibleNodes.includes(node),
+    ) || undefined;
+  const also = [tabStop, current].map((node) => (node ? visibleNodes.indexOf(node) : -1));
+  rows.show(visibleNodes, { ...onScreen, also }, (element, node) => {
+    const unread = unreadIn(node.subscriptionIds);
+    const siblings = node.parent?.children ?? tree.roots;
+    setText(/** @type {Element} */ (element.querySelector(".count")), unread ? number(unread) : "");
+    setAttribute(
+      element,
+      "aria-expanded",
+      node.kind === "folder" ? !prefs.collapsed.includes(node.id) : null,
+    );
+    setAttribute(element, "aria-selected", node === current);
+    setAttribute(element, "aria-posinset", siblings.indexOf(node) + 1);
+    setAttribute(element, "aria-setsize", siblings.length);
+    setAttribute(element, "tabindex", node === tabStop ? 0 : -1);
+  });
+  if (focus || hadFocus) rows.get(tabStop)?.focus({ preventScroll: !focus });
   setText(part("total"), unreadIn() ? number(unreadIn()) : "");
 }
 
-/** @param {TreeNode} node */
-function rowFor(node) {
-  const { kind, id, key, name, depth } = node;
-  const subscription = kind === "subscription" ? tree.subscriptions.get(id) : undefined;
-  const failing = [...node.subscriptionIds].some((id) => tree.subscriptions.get(id)?.error);
-  const look = [name, depth, failing, !subscription?.last_success].join();
-  let row = rows.get(key);
-  if (row?.look !== look) {
-    if (row) releaseIcons(row.element);
-    const badge = h("span", { class: "count" });
-    const warning = subscription?.error ?? "A feed in this folder is failing";
-    const element = h(
-      "a",
-      {
-        href: `#/${kind}/${id}`,
-        role: "treeitem",
-        class: "tree-row",
-        "aria-level": depth + 1,
-        "data-key": key,
-      },
-      subscription ? feedIcon(id, name) : h("span", { class: "twisty" }, icon("chevron")),
-      h("bdi", { class: "name" }, name),
-      failing &&
-        h("span", { class: "failing", role: "img", ariaLabel: "failing", title: warning }, icon("alert")),
-      badge,
-      h("span", { class: "more", title: "Menu" }, icon("more")),
-    );
-    element.style.setProperty("--depth", String(Math.min(depth, 8)));
-    row = { element, badge, look, node };
-    rows.set(key, row);
-  }
-  row.node = node;
-  return row;
+function measure() {
+  const row = /** @type {HTMLElement} */ (part("views").firstElementChild).offsetHeight;
+  const top = scroller.scrollTop + scroller.offsetTop - treeElement.offsetTop;
+  onScreen = {
+    from: Math.floor(top / row) - MARGIN_ROWS,
+    to: Math.ceil((top + scroller.clientHeight) / row) + MARGIN_ROWS,
+  };
+  renderRows();
 }
 
 /** @param {TreeNode} node */
 async function showMenu(node) {
   const { nodeMenu } = await lazy(import("../lazy/menus.js"));
-  nodeMenu(node, rows.get(node.key)?.element ?? treeElement);
+  nodeMenu(node, rows.get(node) ?? treeElement);
 }
 
 /** @param {KeyboardEvent} event */
@@ -130,23 +116,20 @@ function onKey(event) {
   const node = nodeAt(event);
   if (!node || event.altKey || event.ctrlKey || event.metaKey) return;
   const index = visibleNodes.indexOf(node);
-  const expanded = rows.get(node.key)?.element.ariaExpanded;
-  /** @param {TreeNode | null | undefined} target */
-  const focus = (target) => rows.get(target?.key)?.element.focus();
+  const expanded = rows.get(node)?.ariaExpanded;
   /** @type {Record<string, () => unknown>} */
   const keys = {
-    ArrowDown: () => focus(visibleNodes[index + 1]),
-    ArrowUp: () => focus(visibleNodes[index - 1]),
-    ArrowRight: () => (expanded === "false" ? toggle(node) : focus(node.children[0])),
-    ArrowLeft: () => (expanded === "true" ? toggle(node) : focus(node.parent)),
-    Home: () => focus(visibleNodes[0]),
-    End: () => focus(visibleNodes.at(-1)),
+    ArrowDown: () => renderRows(visibleNodes[index + 1]),
+    ArrowUp: () => renderRows(visibleNodes[index - 1]),
+    ArrowRight: () => (expanded === "false" ? toggle(node) : renderRows(node.children[0])),
+    ArrowLeft: () => (expanded === "true" ? toggle(node) : renderRows(node.parent)),
+    Home: () => renderRows(visibleNodes[0]),
+    End: () => renderRows(visibleNodes.at(-1)),
     ".": () => showMenu(node),
   };
   if (!keys[event.key]) return;
   event.preventDefault();
   keys[event.key]();
-  render();
 }
 
 /** @param {MouseEvent} event */
@@ -162,13 +145,15 @@ function onClick(event) {
 export function startTreePane() {
   treeElement.onkeydown = onKey;
   treeElement.onclick = treeElement.oncontextmenu = onClick;
+  scroller.onscroll = measure;
+  new ResizeObserver(measure).observe(scroller);
   on(["tree", "prefs"], render);
-  on("counts", () => (prefs.hideRead ? render() : renderCounts()));
+  on("counts", () => (prefs.hideRead ? render() : renderRows()));
   on("route", () => {
     if (shownPath === route.path) return;
     shownPath = route.path;
     render();
-    rows.get(currentNode()?.key)?.element.scrollIntoView({ block: "nearest" });
+    rows.get(currentNode())?.scrollIntoView({ block: "nearest" });
   });
   render();
 }

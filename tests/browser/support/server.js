@@ -68,7 +68,7 @@ export class Server {
 
   async stop() {
     if (this.process.kill("SIGKILL")) await once(this.process, "exit");
-    await rm(this.directory, { recursive: true });
+    await rm(this.directory, { recursive: true, maxRetries: 5 });
   }
 }
 
