@@ -15,7 +15,7 @@ let leaving = false;
  * @param {() => Promise<User>} logIn
  */
 export async function startSession(logIn) {
-  onRemembered("user", () => leaving || recall("user")?.id === user?.id || location.reload());
+  onRemembered("user", () => leaving || recall("user")?.id === user?.id || restart());
   const remembered = recall("user");
   setUser(remembered ?? (await api("GET /session").catch((error) => whenLoggedOut(error, logIn))));
   if (remembered) api("GET /session").then(setUser, ignoreUnreachable);
@@ -31,7 +31,6 @@ export async function logOut() {
   });
   setPrefs({ collapsed: [] });
   await destroy().catch(console.warn);
-  history.replaceState(null, "", "#/");
   leave();
 }
 
@@ -58,5 +57,11 @@ function setUser(current) {
 
 function leave() {
   if (recall("user")?.id === user.id) remember("user", null);
+  restart();
+}
+
+/** The address goes too: the next user would otherwise open this one's post, and so mark it read. */
+function restart() {
+  history.replaceState(null, "", "#/");
   location.reload();
 }
