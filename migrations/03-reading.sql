@@ -139,6 +139,8 @@ CREATE TABLE undos (
     posts   INTEGER NOT NULL,
     -- The name of the token that made it. Null: a browser did.
     token   TEXT,
+    -- The id of that token, if a sync app made it.
+    app     INTEGER,
     -- JSON: the steps that reverse the action.
     steps   TEXT NOT NULL
 ) STRICT;

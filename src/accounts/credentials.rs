@@ -85,6 +85,17 @@ impl Accounts {
             .inspect(|bearer| self.note_use(bearer, now)))
     }
 
+    /// Whose token this Fever key was made from, if anybody's.
+    pub(super) async fn authenticate_fever(&self, key: &str) -> Result<Option<Bearer>> {
+        let hash = digest(&key.trim().to_ascii_lowercase());
+        let bearer = self
+            .store
+            .read(|conn| Ok(credentials::fever_bearer(conn, &hash)?));
+        Ok(bearer
+            .await?
+            .inspect(|bearer| self.note_use(bearer, Timestamp::now())))
+    }
+
     pub async fn credentials(&self, user: UserId, kind: Kind) -> Result<Vec<Credential>> {
         self.store
             .read(|conn| Ok(credentials::list(conn, user, kind)?))

@@ -1,5 +1,6 @@
 //! Who may log in, and how they prove it.
 
+pub mod apps;
 pub mod credentials;
 mod passwords;
 mod throttle;
@@ -25,6 +26,8 @@ const MAX_NAME_CHARS: usize = 64;
 pub struct Accounts {
     store: Arc<Store>,
     throttle: Throttle,
+    /// Apart, so that an app with a stale token keeps nobody from logging in.
+    app_throttle: Throttle,
     /// Opens the first account, once. It lives only in this process and in the link that it prints.
     setup_secret: Mutex<Option<String>>,
 }
@@ -34,6 +37,7 @@ impl Accounts {
         Self {
             store,
             throttle: Throttle::default(),
+            app_throttle: Throttle::default(),
             setup_secret: Mutex::default(),
         }
     }

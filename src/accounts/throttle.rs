@@ -34,6 +34,11 @@ pub struct Attempt<'a> {
 }
 
 impl Throttle {
+    /// Counts a failure that names nobody, unless the address has had its share.
+    pub fn count_failure(&self, from: IpAddr) -> Result<()> {
+        self.attempt(from, &network(from).to_string()).map(drop)
+    }
+
     pub fn attempt(&self, from: IpAddr, name: &str) -> Result<Attempt<'_>> {
         let (from, name, now) = (network(from), name.trim().to_lowercase(), Instant::now());
         let limits = [

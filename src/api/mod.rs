@@ -1,8 +1,11 @@
 //! HTTP. Handlers only translate: the rules are in `reader` and `accounts`.
 
+mod apps;
 mod assets;
 pub mod auth;
 mod extract;
+mod fever;
+mod greader;
 mod problem;
 pub mod v1;
 
@@ -26,6 +29,7 @@ use crate::app::App;
 pub fn router(app: Arc<App>) -> Router {
     let apis = Router::new()
         .nest("/api/v1", v1::routes())
+        .merge(apps::routes())
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
         .layer(map_request(spare_local_clients_compression))
         .layer(map_response(keep_private));

@@ -7,7 +7,7 @@ use roaring::RoaringBitmap;
 use super::{
     library::{Library, Subscription},
     posts::Located,
-    selection::{Selection, Status},
+    selection::{Matched, Selection, Status},
     undo::{self, Step},
 };
 use crate::{
@@ -66,8 +66,19 @@ pub fn mark_read(
     bounds: Bounds,
     now: Timestamp,
 ) -> Result<Marked> {
+    let unread = selection.matches(library, Status::Unread)?;
+    mark_matched(conn, library, unread, bounds, now)
+}
+
+pub(super) fn mark_matched(
+    conn: &Connection,
+    library: &Library,
+    unread: Vec<Matched>,
+    bounds: Bounds,
+    now: Timestamp,
+) -> Result<Marked> {
     let mut targets = Targets::new();
-    for matched in selection.matches(library, Status::Unread)? {
+    for matched in unread {
         let seqs = within(
             conn,
             matched.subscription,

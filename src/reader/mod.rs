@@ -13,6 +13,7 @@ pub mod opml;
 pub mod posts;
 pub mod selection;
 mod siblings;
+pub mod streams;
 pub mod subscriptions;
 pub mod timeline;
 pub mod tree;
@@ -36,13 +37,19 @@ const CACHED_ITEMS: u64 = 200_000;
 pub struct Reader {
     store: Arc<Store>,
     libraries: Cache<UserId, Arc<Library>, BySize>,
+    /// For use within [`Self::view`] only.
+    pub numberings: streams::Numberings,
 }
 
 impl Reader {
     pub fn new(store: Arc<Store>) -> Self {
         // An estimate this low gives one shard, so that a large library fits.
         let libraries = Cache::with_weighter(32, CACHED_ITEMS, BySize);
-        Self { store, libraries }
+        Self {
+            store,
+            libraries,
+            numberings: Default::default(),
+        }
     }
 
     /// Runs `work` on a snapshot of the database and the user's library as of that snapshot.

@@ -103,17 +103,13 @@ pub fn credit(conn: &Connection, id: UndoId, credential: CredentialId) -> Result
 /// only the last feeds undoable and push out everything else, so a burst becomes one action.
 pub fn credit_app(
     conn: &Connection,
-    user: UserId,
     id: UndoId,
-    credential: CredentialId,
+    token: CredentialId,
     now: Timestamp,
 ) -> Result<()> {
-    credit(conn, id, credential)?;
-    if let [this, last, ..] = &undos::list(conn, user, now.plus(-BURST_SECONDS))?[..]
-        && this.id == id
-        && (this.kind, &this.token) == (last.kind, &last.token)
-    {
-        undos::merge(conn, last.id, id)?;
+    credit(conn, id, token)?;
+    if let Some(earlier) = undos::set_app(conn, id, token, now.plus(-BURST_SECONDS))? {
+        undos::merge(conn, earlier, id)?;
     }
     Ok(())
 }

@@ -69,6 +69,40 @@ pub fn at(conn: &Connection, id: PostId) -> Result<Option<Arrival>> {
     conn.first(sql, [id], arrival)
 }
 
+/// When `id` was given out. `None` if no id that low was.
+pub fn time_of(conn: &Connection, id: PostId) -> Result<Option<Timestamp>> {
+    let sql = "SELECT arrived FROM arrivals WHERE first_id <= ?1 ORDER BY first_id DESC LIMIT 1";
+    conn.first(sql, [id], |row| row.get(0))
+}
+
+/// The highest id that was given out by `time`. Bisects, which spares polls an index.
+pub fn last_id_by(conn: &Connection, time: Timestamp) -> Result<PostId> {
+    let (mut low, mut high) = (0, last_id(conn)?.0);
+    while low < high {
+        let middle = high - (high - low) / 2;
+        if time_of(conn, PostId(middle))? <= Some(time) {
+            low = middle;
+        } else {
+            high = middle - 1;
+        }
+    }
+    Ok(PostId(low))
+}
+
+/// Visits in order the polls of a feed whose ids are above `after`.
+pub fn visit_polls(
+    conn: &Connection,
+    feed: FeedId,
+    after: PostId,
+    mut visit: impl FnMut(Arrival),
+) -> Result<()> {
+    let sql = "SELECT first_id, feed_id, subscription_id, arrived, seqs FROM arrivals
+               WHERE feed_id = ?1 AND subscription_id IS NULL AND first_id > ?2 ORDER BY first_id";
+    conn.prepare_cached(sql)?
+        .query_map((feed, after), arrival)?
+        .try_for_each(|poll| poll.map(&mut visit))
+}
+
 /// Latest first.
 pub fn backlogs(conn: &Connection, subscription: SubscriptionId) -> Result<Vec<Arrival>> {
     let sql = "SELECT first_id, feed_id, subscription_id, arrived, seqs FROM arrivals

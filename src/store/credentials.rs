@@ -1,4 +1,4 @@
-use rusqlite::{Connection, Result, ToSql, types::ToSqlOutput};
+use rusqlite::{Connection, Result, Row, ToSql, types::ToSqlOutput};
 
 use super::{
     sql::Sql,
@@ -56,13 +56,18 @@ pub fn bearer(conn: &Connection, kind: Kind, hash: &[u8; 32]) -> Result<Option<B
     let sql = "SELECT u.id, u.name, u.admin, c.id, c.last_used
                FROM credentials c JOIN users u ON u.id = c.user_id
                WHERE c.hash = ?1 AND c.kind = ?2";
-    conn.first(sql, (hash, kind), |row| {
-        Ok(Bearer {
-            user: users::user(row)?,
-            credential: row.get(3)?,
-            last_used: row.get(4)?,
-        })
-    })
+    conn.first(sql, (hash, kind), bearer_in)
+}
+
+pub fn fever_bearer(conn: &Connection, hash: &[u8; 32]) -> Result<Option<Bearer>> {
+    let sql = "SELECT u.id, u.name, u.admin, c.id, c.last_used
+               FROM credentials c JOIN users u ON u.id = c.user_id WHERE c.fever_hash = ?1";
+    conn.first(sql, [hash], bearer_in)
+}
+
+pub fn token_hash(conn: &Connection, id: CredentialId) -> Result<Option<(UserId, [u8; 32])>> {
+    let sql = "SELECT user_id, hash FROM credentials WHERE id = ?1 AND kind = 'token'";
+    conn.first(sql, [id], |row| row.try_into())
 }
 
 pub fn exists(conn: &Connection, id: CredentialId) -> Result<bool> {
@@ -108,6 +113,14 @@ pub fn delete_sessions(
 pub fn delete_idle_sessions(conn: &Connection, user: UserId, since: Timestamp) -> Result<()> {
     let sql = "DELETE FROM credentials WHERE user_id = ?1 AND kind = 'session' AND last_used < ?2";
     conn.run(sql, (user, since)).map(drop)
+}
+
+fn bearer_in(row: &Row) -> Result<Bearer> {
+    Ok(Bearer {
+        user: users::user(row)?,
+        credential: row.get(3)?,
+        last_used: row.get(4)?,
+    })
 }
 
 impl ToSql for Kind {

@@ -19,6 +19,7 @@ pub mod saves;
 mod schema;
 mod sql;
 pub mod subscriptions;
+pub mod sync;
 pub mod texts;
 pub mod undos;
 pub mod users;

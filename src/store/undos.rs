@@ -62,6 +62,22 @@ pub fn set_token(conn: &Connection, id: UndoId, credential: CredentialId) -> Res
     conn.run(sql, (id, credential)).map(drop)
 }
 
+/// Notes that a sync app made an action. Returns the user's action before it, if that is of the
+/// same kind and app and was made since a time.
+pub fn set_app(
+    conn: &Connection,
+    id: UndoId,
+    app: CredentialId,
+    since: Timestamp,
+) -> Result<Option<UndoId>> {
+    conn.run("UPDATE undos SET app = ?2 WHERE id = ?1", (id, app))?;
+    let sql = "SELECT earlier.id FROM undos later JOIN undos earlier USING (kind, app)
+               WHERE later.id = ?1 AND earlier.at >= ?2 AND earlier.id =
+                   (SELECT max(id) FROM undos
+                    WHERE user_id = later.user_id AND id < later.id AND kind IS NOT NULL)";
+    conn.first(sql, (id, since), |row| row.get(0))
+}
+
 /// The actions made since a time that changed something, latest first.
 pub fn list(conn: &Connection, user: UserId, since: Timestamp) -> Result<Vec<Action>> {
     let sql = "SELECT id, at, kind, posts, token FROM undos

@@ -16,4 +16,5 @@ mod polling;
 mod posts_model;
 mod requests;
 mod subscriptions;
+mod sync;
 mod timelines;

@@ -22,6 +22,7 @@ use axum::{Router, middleware::from_fn};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 pub use self::document::DOCUMENT;
+pub(super) use self::polling::icon_of;
 use crate::app::App;
 
 type State = axum::extract::State<Arc<App>>;

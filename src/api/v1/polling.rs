@@ -19,7 +19,7 @@ use crate::{
     },
     app::App,
     error::{Error, Result},
-    ids::{FolderId, SubscriptionId},
+    ids::{FolderId, SubscriptionId, UserId},
     polling::{
         SiteIcon,
         subscribe::{Joined, Preview},
@@ -133,9 +133,13 @@ pub async fn refresh(app: State, caller: Caller, Json(body): Json<Refresh>) -> R
     (status = NO_CONTENT, description = "The site has none; or, when the reply may not be cached, none was found yet"),
 ))]
 pub async fn icon(app: State, caller: Caller, Path(id): Path<SubscriptionId>) -> Result<Response> {
-    let feed = app.reader.view(caller.user.id, |_, library| {
-        Ok(library.subscription(id)?.feed.id)
-    });
+    icon_of(&app, caller.user.id, id).await
+}
+
+pub async fn icon_of(app: &App, user: UserId, id: SubscriptionId) -> Result<Response> {
+    let feed = app
+        .reader
+        .view(user, |_, library| Ok(library.subscription(id)?.feed.id));
     let cached = [(header::CACHE_CONTROL, "private, max-age=86400")];
     // An SVG that is opened as a page could otherwise run script as its reader.
     let inert = [(
