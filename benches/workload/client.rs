@@ -55,6 +55,14 @@ impl Request {
         }
     }
 
+    pub fn form(path: &str, body: String) -> Self {
+        Self {
+            media_type: "application/x-www-form-urlencoded",
+            body,
+            ..Self::empty("POST", path)
+        }
+    }
+
     pub fn opml(path: &str, opml: &str) -> Self {
         Self {
             media_type: "text/x-opml",
@@ -73,6 +81,10 @@ impl Client {
             last_used: Instant::now(),
             body: Vec::new(),
         })
+    }
+
+    pub fn with_credential(&self, credential: String) -> Result<Self> {
+        Self::connect(self.address, credential)
     }
 
     pub fn fetch<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {

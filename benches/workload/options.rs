@@ -51,6 +51,8 @@ pub enum Group {
     Counts,
     /// Pages of posts, with everything unread
     Pages,
+    /// The Google Reader and Fever APIs
+    Sync,
     /// A second user imports the same file
     SecondUser,
     /// Marking read, and a page when nearly all is read

@@ -5,6 +5,7 @@ mod import;
 mod marks;
 mod pages;
 mod repoll;
+mod sync;
 
 use anyhow::Result;
 
@@ -21,6 +22,7 @@ const AFTER_IMPORT: &[(Group, Measure)] = &[
     (Group::Counts, pages::counts),
     (Group::Pages, pages::full),
     (Group::Pages, pages::short),
+    (Group::Sync, sync::all),
     (Group::SecondUser, import::second_user),
     (Group::Marks, marks::one),
     (Group::Marks, marks::all),

@@ -78,6 +78,19 @@ impl Server for Miniflux {
         Client::connect(self.address, format!("X-Auth-Token: {token}"))
     }
 
+    /// Its API has no call for this. The Google Reader password is a bcrypt hash, like the user's own.
+    fn app_password(&self) -> Result<String> {
+        self.postgres.query(&format!(
+            "UPDATE integrations SET
+                fever_enabled = true, fever_username = username,
+                fever_token = md5(username || ':{PASSWORD}'),
+                googlereader_enabled = true, googlereader_username = username,
+                googlereader_password = users.password
+             FROM users WHERE users.id = user_id AND user_id = {FIRST_USER}"
+        ))?;
+        Ok(PASSWORD.to_owned())
+    }
+
     fn import(&self, client: &mut Client, opml: &str) -> Result<()> {
         client.send(&Request::opml("/v1/import", opml))?;
         client.send(&Request::empty("PUT", "/v1/feeds/refresh"))?;

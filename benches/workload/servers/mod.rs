@@ -20,6 +20,8 @@ pub use roarfeed::Roarfeed;
 /// What concerns one user's data concerns the first user's, unless a client is given.
 pub trait Server {
     fn add_user(&mut self, name: &str) -> Result<Client>;
+    /// Lets sync apps in, and gives the password that they log in with.
+    fn app_password(&self) -> Result<String>;
     /// Subscribes and starts the first fetches.
     fn import(&self, client: &mut Client, opml: &str) -> Result<()>;
     /// Does whatever upkeep a careful operator would do before timing reads.

@@ -78,6 +78,10 @@ impl Server for Roarfeed {
         Client::connect(self.address, format!("Authorization: Bearer {token}"))
     }
 
+    fn app_password(&self) -> Result<String> {
+        run(&mut self.command(&["token", "create", "--user", "first"]))
+    }
+
     fn import(&self, client: &mut Client, opml: &str) -> Result<()> {
         client.send(&Request::opml("/api/v1/opml", opml)).map(drop)
     }
