@@ -25,6 +25,8 @@ use crate::{
 const KEPT: u32 = 20;
 /// An app's like requests that follow each other within this many seconds are one action.
 const BURST_SECONDS: i64 = 5;
+/// For this long after an action in the browser, no app is taken to have synced.
+const UNSYNCED_SECONDS: i64 = 60;
 
 /// Stored as JSON, and taken last to first. A step that later changes have overtaken does nothing.
 #[derive(Debug, Serialize, Deserialize)]
@@ -70,9 +72,18 @@ pub(super) enum Step {
 
 /// Reverses a bulk action, once.
 pub fn undo(conn: &Connection, user: UserId, id: UndoId, now: Timestamp) -> Result<()> {
-    let steps = undos::take(conn, user, id, now.plus(-JOURNAL_SECONDS))?;
-    let steps = steps.ok_or(Error::NotFound("action to undo"))?;
-    let steps: Vec<Step> = serde_json::from_str(&steps).context("an undo record is damaged")?;
+    let action = undos::take(conn, user, id, now.plus(-JOURNAL_SECONDS))?;
+    let action = action.ok_or(Error::NotFound("action to undo"))?;
+    let mut steps: Vec<Step> =
+        serde_json::from_str(&action.steps).context("an undo record is damaged")?;
+    // An app that has seen a feed go has dropped its posts, and takes them only under new ids.
+    if action.by_app || action.at < now.plus(-UNSYNCED_SECONDS) {
+        for step in &mut steps {
+            if let Step::Revive { seen, .. } = step {
+                *seen = PostId(0);
+            }
+        }
+    }
     // The journal describes marks, so they need not pass for a change to the tree.
     if let [Step::Unmark { version }] = steps[..] {
         return marks::take_back(conn, user, version, now);

@@ -105,15 +105,25 @@ pub fn merge(conn: &Connection, earlier: UndoId, later: UndoId) -> Result<()> {
         .map(drop)
 }
 
-/// Removes an action made since a time, and returns its steps.
+pub struct Taken {
+    pub steps: String,
+    pub at: Timestamp,
+    pub by_app: bool,
+}
+
+/// Removes an action made since a time.
 pub fn take(
     conn: &Connection,
     user: UserId,
     id: UndoId,
     since: Timestamp,
-) -> Result<Option<String>> {
-    let sql = "DELETE FROM undos WHERE user_id = ?1 AND id = ?2 AND at >= ?3 RETURNING steps";
-    conn.first(sql, (user, id, since), |row| row.get(0))
+) -> Result<Option<Taken>> {
+    let sql = "DELETE FROM undos WHERE user_id = ?1 AND id = ?2 AND at >= ?3
+               RETURNING steps, at, app IS NOT NULL";
+    conn.first(sql, (user, id, since), |row| {
+        let (steps, at, by_app) = row.try_into()?;
+        Ok(Taken { steps, at, by_app })
+    })
 }
 
 impl ActionKind {

@@ -102,3 +102,25 @@ async fn a_folder_covers_its_own_feeds_and_an_apps_deletions_can_be_undone() {
     }
     assert_eq!(app.filing().await, before);
 }
+
+#[tokio::test]
+async fn a_feed_that_an_app_has_dropped_arrives_anew_when_it_comes_back() {
+    let world = World::new().await;
+    let World { ann, app, .. } = &world;
+    let id = world.follow("news", &["First"], &[]).await;
+    for in_app in [true, false] {
+        let since = format!("since_id={}", ann.post_id("First").await);
+        if in_app {
+            app.write(
+                "subscription/edit",
+                &[("ac", "unsubscribe"), ("s", &feed(id))],
+            )
+            .await;
+        } else {
+            ann.delete(&format!("/subscriptions/{id}")).await;
+            world.wait_two_days();
+        }
+        world.undo(&world.actions().await[0]).await;
+        assert_eq!(app.fever_list("items", &since).await.len(), 1);
+    }
+}

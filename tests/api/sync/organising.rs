@@ -118,7 +118,7 @@ async fn every_folder_name_makes_the_round_trip() {
     let id = world.follow("news", &["First"], &[]).await;
     for name in &flat {
         world.edit(id, &[("a", &label(name))]).await;
-        assert_eq!(app.filing().await["news"], [name.clone()]);
+        assert_eq!(app.filing().await["news"], [name.as_str()]);
     }
     assert_eq!(world.folders().await, tree);
 }
