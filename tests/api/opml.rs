@@ -143,12 +143,7 @@ async fn the_limits_are_twenty_thousand_feeds_and_sixteen_mebibytes() {
         format!("<opml><body>{outlines}</body></opml>")
     };
 
-    assert!(
-        ann.import(file(&urls))
-            .await
-            .problem(400)
-            .contains("20000")
-    );
+    assert!(ann.import(file(&urls)).await.problem(400).contains("20000"));
     let padded = file(&urls[..1]) + &" ".repeat(16 << 20);
     assert!(
         ann.import(padded.clone())

@@ -271,3 +271,51 @@ async fn bad_and_oversized_requests_are_refused_and_change_nothing() {
     }
     assert_eq!(ann.unread().await, 1);
 }
+
+#[tokio::test]
+async fn a_groups_reader_gets_its_posts_but_neither_its_addresses_nor_a_say() {
+    let World {
+        server,
+        publisher,
+        ann,
+        app,
+    } = &World::new().await;
+    let bob = server.user("bob").await;
+    let folder = bob.folder("Team", None).await;
+    let url = publisher.publish("news", &super::numbered("news", 2)) + "?key=hunter2";
+    bob.subscribe(&url, &[folder]).await;
+    let group = json!({ "name": "Team", "folder_id": folder, "visibility": "listed" });
+    let group = bob.post("/groups", group).await["id"].clone();
+    ann.post(&format!("/groups/{group}/join"), Value::Null)
+        .await;
+
+    assert_eq!(
+        app.titles(&[("s", &label("Team"))]).await,
+        ["news 1", "news 0"]
+    );
+    let subscriptions = app.subscriptions().await;
+    let export = app.try_get("subscription/export", &[]).await.text;
+    let shown = json!([
+        subscriptions,
+        app.fever("feeds&items").await,
+        app.items(&[]).await,
+        export
+    ]);
+    assert!(!shown.to_string().contains("hunter2"), "{shown}");
+
+    let id = subscriptions[0]["id"].as_str().unwrap();
+    for change in [
+        &[("ac", "unsubscribe")][..],
+        &[("ac", "edit"), ("a", &label("Team › New"))],
+    ] {
+        app.post("subscription/edit", &[change, &[("s", id)]].concat())
+            .await
+            .problem(403);
+    }
+    app.write(
+        "subscription/edit",
+        &[("ac", "edit"), ("s", id), ("t", "Mine")],
+    )
+    .await;
+    assert_eq!(json!(app.filing().await), json!({ "Mine": ["Team"] }));
+}
