@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 use url::Url;
 
-use crate::document::{self, Document};
+use crate::document::{self, Document, Unreadable};
 use crate::fetch::{Fault, Fetcher, Validators, follow_link, has_credentials};
 use crate::poll::{self, Success};
 use crate::{BadAddress, FeedUrl, compute, page};
@@ -105,7 +105,7 @@ pub async fn download(fetcher: &Fetcher, url: &FeedUrl) -> Result<Download, Miss
                 success: Success::of(&response),
                 bytes: body.len(),
             }),
-            Err(document::Unreadable::WebPage) => {
+            Err(why) if is_page(&why, content_type) => {
                 let feeds = page::links(body, content_type, &response.url).feeds;
                 Err(Miss::Page {
                     url: response.url,
@@ -116,6 +116,12 @@ pub async fn download(fetcher: &Fetcher, url: &FeedUrl) -> Result<Download, Miss
         }
     })
     .await
+}
+
+/// HTML may leave out every tag that would give it away.
+fn is_page(why: &Unreadable, content_type: Option<&str>) -> bool {
+    let said_to_be = content_type.is_some_and(|it| it.to_ascii_lowercase().contains("html"));
+    *why == Unreadable::WebPage || (*why == Unreadable::NotAFeed && said_to_be)
 }
 
 /// With no scheme, HTTPS comes first. A password never falls back to plain HTTP.

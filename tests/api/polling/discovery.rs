@@ -95,3 +95,14 @@ async fn a_failed_attempt_says_why_and_leaves_nothing() {
     }
     assert_eq!(number(&server, "SELECT count(*) FROM feeds"), 0);
 }
+
+#[tokio::test]
+async fn a_page_without_its_optional_tags_still_names_its_feed() {
+    let (_server, ann) = start(Instance::new(), NO_WORKER).await;
+    let site = Site::start().await;
+    let url = site.on("/posts", Answer::feed(&["One"]));
+    let page =
+        Answer::ok("<!doctype html><link rel=alternate type=application/rss+xml href=/posts>");
+    let typed = site.on("/", page.header("content-type", "text/html"));
+    assert_eq!(try_subscribe(&ann, &typed).await.ok()["url"], url);
+}
