@@ -55,8 +55,8 @@ async fn a_poll_writes_as_many_rows_for_a_thousand_subscribers_as_for_one() {
 
     let crowd = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 999)
         INSERT INTO users (name, admin, created) SELECT 'user' || i, 0, 0 FROM n;
-        INSERT INTO subscriptions (user_id, feed_id, direct, ever_direct, read)
-        SELECT id, 1, 1, 1, x'' FROM users WHERE name <> 'ann'";
+        INSERT INTO subscriptions (user_id, feed_id, direct, ever_direct, active, read)
+        SELECT id, 1, 1, 1, 1, x'' FROM users WHERE name <> 'ann'";
     server.sql().execute_batch(crowd).unwrap();
     assert_eq!(number(&server, "SELECT count(*) FROM subscriptions"), 1000);
     site.on("/feed", Answer::feed(&["One", "Two", "Three"]));
