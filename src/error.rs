@@ -5,6 +5,12 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("{0}")]
     Invalid(String),
+    /// `span` counts the query's characters.
+    #[error("{message}")]
+    Query {
+        message: String,
+        span: std::ops::Range<usize>,
+    },
     #[error("{0}")]
     Unauthorized(&'static str),
     #[error("{0}")]

@@ -39,6 +39,8 @@ ids! {
     /// Ids rise in the order in which posts reach a user, and are never reused.
     PostId,
     RecommendationId,
+    RuleId,
+    SearchId,
     SubscriptionId,
     UndoId,
     UserId,

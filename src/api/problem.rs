@@ -19,6 +19,17 @@ pub struct Problem {
     status: StatusCode,
     /// What went wrong, in words for the person who asked.
     detail: String,
+    /// For a faulty query: where the fault is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    span: Option<Span>,
+}
+
+/// Unicode code points, counted from 0, up to but without `end`.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Span {
+    start: usize,
+    end: usize,
 }
 
 impl Problem {
@@ -28,6 +39,7 @@ impl Problem {
             title: status.canonical_reason().unwrap_or_default(),
             status,
             detail: detail.into(),
+            span: None,
         }
     }
 }
@@ -43,6 +55,14 @@ impl IntoResponse for Error {
     fn into_response(self) -> Response {
         let (status, extra_header) = match &self {
             Self::Invalid(_) => (StatusCode::BAD_REQUEST, None),
+            Self::Query { message, span } => {
+                let mut problem = Problem::new(StatusCode::BAD_REQUEST, message);
+                problem.span = Some(Span {
+                    start: span.start,
+                    end: span.end,
+                });
+                return problem.into_response();
+            }
             Self::Unauthorized(_) => {
                 let challenge = (header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
                 (StatusCode::UNAUTHORIZED, Some([challenge]))

@@ -16,7 +16,7 @@ use clap::{Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
 use tracing_subscriber::EnvFilter;
 
-use crate::{api, app::App, store::Store};
+use crate::{api, app::App, reader::search::indexer, store::Store};
 
 /// A self-hosted, multi-user RSS aggregator and web reader. With no command, it serves.
 #[derive(Parser)]
@@ -64,6 +64,8 @@ enum Command {
     Import(opml::Import),
     /// Write a user's folders and subscriptions as OPML
     Export(opml::Export),
+    /// Build the search index anew
+    Reindex,
     /// Print the API's OpenAPI document
     Openapi,
 }
@@ -89,6 +91,7 @@ pub async fn run() -> anyhow::Result<()> {
         Command::Token(command) => tokens::run(&*open()?, command).await,
         Command::Import(import) => opml::import(&*open()?, import).await,
         Command::Export(export) => opml::export(&*open()?, export).await,
+        Command::Reindex => Ok(indexer::rebuild(&open()?.store).await?),
         Command::Openapi => print(&api::v1::DOCUMENT),
     }
 }

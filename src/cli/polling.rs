@@ -1,10 +1,13 @@
 use super::{print, progress_bar, serve::stop_on_signal};
-use crate::app::App;
+use crate::{app::App, reader::search::indexer};
 
 pub async fn work(app: &App) -> anyhow::Result<()> {
     stop_on_signal(app.stopping.clone())?;
     print("Polling feeds as they fall due.\n")?;
-    app.polling.work(&app.stopping).await
+    let indexer = indexer::spawn(app.store.clone(), app.stopping.clone());
+    app.polling.work(&app.stopping).await?;
+    indexer.await?;
+    Ok(())
 }
 
 pub async fn refresh(app: &App) -> anyhow::Result<()> {
@@ -17,6 +20,10 @@ pub async fn refresh(app: &App) -> anyhow::Result<()> {
     let tally = app.polling.poll_all(&app.stopping, progress).await;
     bar.finish_and_clear();
     let tally = tally?;
+    let indexed = app
+        .stopping
+        .run_until_cancelled(indexer::catch_up(&app.store));
+    indexed.await.transpose()?;
     print(&format!(
         "Feeds polled: {}\nFailed: {}\n",
         tally.polled, tally.failed

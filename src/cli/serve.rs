@@ -6,7 +6,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use super::print;
-use crate::{api, app::App};
+use crate::{api, app::App, reader::search::indexer};
 
 #[derive(Args)]
 pub struct Settings {
@@ -47,7 +47,9 @@ pub async fn run(app: Arc<App>, database: &Path, settings: Settings) -> anyhow::
             polling.work(&stopping).await
         })
     });
+    let indexer = indexer::spawn(app.store.clone(), app.stopping.clone());
     api::serve(&app, listener, api::router(app.clone())).await?;
+    indexer.await?;
     match worker {
         Some(worker) => worker.await?,
         None => Ok(()),

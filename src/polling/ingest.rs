@@ -19,6 +19,7 @@ use super::{memory, outcomes};
 use crate::{
     error::Result,
     ids::FeedId,
+    reader::rules::intake::{Incoming, Rulebooks, Verdicts},
     store::{
         Connection, Store, feeds,
         ingest::{self, Prepared},
@@ -59,6 +60,7 @@ enum Step {
 
 pub async fn ingest(
     store: &Store,
+    rulebooks: &Rulebooks,
     feed: FeedId,
     document: &Arc<Document>,
     success: &Success,
@@ -88,7 +90,11 @@ pub async fn ingest(
             let (document, verdicts) = (document.clone(), verdicts.clone());
             let chunk = compute(move || Chunk::prepare(&document, &verdicts, first)).await;
             let chunk = chunk.context("cannot compress a post")?;
-            step = store.ingest(|conn| Ok(job.write(conn, &chunk)?)).await?;
+            let judge = store.read(|conn| rulebooks.judge(conn, &job.incoming(&chunk)));
+            let rulings = judge.await?;
+            step = store
+                .ingest(|conn| job.write(conn, &chunk, rulings))
+                .await?;
         }
         if let Step::Done = step {
             memory::give_back_soon();
@@ -122,7 +128,15 @@ impl Chunk {
 }
 
 impl Job<'_> {
-    fn write(&mut self, conn: &Connection, chunk: &Chunk) -> rusqlite::Result<Step> {
+    fn incoming<'a>(&'a self, chunk: &'a Chunk) -> Incoming<'a> {
+        Incoming {
+            feed: self.feed,
+            title: self.document.title.as_deref(),
+            posts: &chunk.new,
+        }
+    }
+
+    fn write(&mut self, conn: &Connection, chunk: &Chunk, rulings: Verdicts) -> Result<Step> {
         let (feed, now) = (self.feed, Timestamp::now());
         if ingest::revision(conn, feed)? != self.revision {
             return Ok(Step::Stale);
@@ -135,7 +149,9 @@ impl Job<'_> {
         );
         let overtaken = requested < stored && stored <= millis(SystemTime::now());
 
-        self.listed |= ingest::add(conn, feed, &chunk.new, now)?;
+        let added = ingest::add(conn, feed, &chunk.new, now)?;
+        rulings.carry_out(conn, &self.incoming(chunk), &added, now)?;
+        self.listed |= added;
         if !overtaken {
             for (seq, post) in &chunk.edited {
                 ingest::edit(conn, feed, *seq, post)?;

@@ -23,6 +23,7 @@ pub use self::{icons::SiteIcon, settings::Settings};
 use crate::{
     error::Result,
     ids::FeedId,
+    reader::rules::intake::Rulebooks,
     store::{Store, leases, polls},
     time::Timestamp,
 };
@@ -30,6 +31,7 @@ use crate::{
 pub struct Polling {
     store: Arc<Store>,
     settings: Settings,
+    rulebooks: Arc<Rulebooks>,
     fetcher: OnceCell<Arc<Fetcher>>,
     wake: Notify,
     downloads: Arc<downloads::Downloads>,
@@ -41,6 +43,7 @@ impl Polling {
         Arc::new(Self {
             store,
             settings,
+            rulebooks: Arc::default(),
             fetcher: OnceCell::new(),
             wake: Notify::new(),
             downloads: Arc::default(),
@@ -108,7 +111,12 @@ impl Polling {
     }
 
     async fn scheduler(&self, claims: Claims) -> anyhow::Result<Scheduler<WorkerStorage>> {
-        let storage = WorkerStorage::new(self.store.clone(), self.settings.intervals(), claims);
+        let storage = WorkerStorage::new(
+            self.store.clone(),
+            self.rulebooks.clone(),
+            self.settings.intervals(),
+            claims,
+        );
         Ok(Scheduler::new(storage, self.fetcher().await?.clone()))
     }
 }

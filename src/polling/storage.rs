@@ -13,6 +13,7 @@ use roarfeed_worker::{
 use super::{ingest, memory, outcomes};
 use crate::{
     ids::FeedId,
+    reader::rules::intake::Rulebooks,
     store::{
         Connection, Store,
         leases::{self, WorkerId},
@@ -22,6 +23,7 @@ use crate::{
 
 pub struct WorkerStorage {
     store: Arc<Store>,
+    rulebooks: Arc<Rulebooks>,
     intervals: Intervals,
     claims: Claims,
     worker: WorkerId,
@@ -35,9 +37,15 @@ pub enum Claims {
 }
 
 impl WorkerStorage {
-    pub fn new(store: Arc<Store>, intervals: Intervals, claims: Claims) -> Self {
+    pub fn new(
+        store: Arc<Store>,
+        rulebooks: Arc<Rulebooks>,
+        intervals: Intervals,
+        claims: Claims,
+    ) -> Self {
         Self {
             store,
+            rulebooks,
             intervals,
             claims,
             worker: WorkerId(fastrand::i64(..)),
@@ -113,6 +121,7 @@ impl Storage for WorkerStorage {
         let document = Arc::new(document);
         Ok(ingest::ingest(
             &self.store,
+            &self.rulebooks,
             FeedId(feed),
             &document,
             success,

@@ -109,6 +109,7 @@ impl Polling {
             } = &**download;
             ingest::ingest(
                 &self.store,
+                &self.rulebooks,
                 feed,
                 document,
                 success,

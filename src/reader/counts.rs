@@ -1,12 +1,12 @@
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::library::Library;
+use super::{library::Library, search::tallies::Tallies};
 use crate::{
     error::Result,
-    ids::{FolderId, SubscriptionId},
+    ids::{FolderId, SearchId, SubscriptionId},
     store::{Connection, posts},
     time::{DAY, Timestamp},
 };
@@ -22,6 +22,26 @@ pub struct Counts {
     pub folders: BTreeMap<FolderId, u64>,
     #[schema(value_type = BTreeMap<String, u64>)]
     pub subscriptions: BTreeMap<SubscriptionId, u64>,
+}
+
+/// With those of saved searches, which only some clients have a use for.
+#[derive(Serialize, ToSchema)]
+pub struct AllCounts {
+    #[serde(flatten)]
+    tree: Counts,
+    #[schema(value_type = BTreeMap<String, u64>)]
+    searches: BTreeMap<SearchId, u64>,
+}
+
+pub fn with_searches(
+    conn: &Connection,
+    library: &Arc<Library>,
+    tallies: &Tallies,
+) -> Result<AllCounts> {
+    Ok(AllCounts {
+        tree: unread(library),
+        searches: tallies.unread(conn, library)?,
+    })
 }
 
 pub fn unread(library: &Library) -> Counts {

@@ -91,7 +91,7 @@ pub(super) fn insert(
     })
 }
 
-fn check_name(name: &str) -> Result<&str> {
+pub fn check_name(name: &str) -> Result<&str> {
     names::check("A label's name", name)
 }
 

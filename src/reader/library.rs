@@ -167,7 +167,7 @@ impl Subscription {
             .fold(polled, |seqs, backlog| seqs | backlog.after(up_to)))
     }
 
-    fn load(conn: &Connection, row: SubscriptionRow) -> Result<Arc<Self>> {
+    pub(super) fn load(conn: &Connection, row: SubscriptionRow) -> Result<Arc<Self>> {
         let mut feed = feeds::get(conn, row.feed)?;
         if !row.direct {
             feed.about.hide_address();

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use roaring::RoaringBitmap;
 
 use super::{
-    library::{Library, Subscription},
+    library::Subscription,
     posts::Located,
-    selection::{Matched, Selection, Status},
+    selection::Matched,
     undo::{self, Step},
 };
 use crate::{
@@ -25,7 +25,7 @@ pub const JOURNAL_SECONDS: i64 = 30 * DAY;
 /// Old entries are cleared once in this many changes, rather than looked for in each.
 const PRUNE_EVERY: i64 = 64;
 
-pub(super) type Targets = BTreeMap<SubscriptionId, RoaringBitmap>;
+pub type Targets = BTreeMap<SubscriptionId, RoaringBitmap>;
 
 /// Which of a selection's posts a bulk mark spares.
 #[derive(Clone, Copy, Default)]
@@ -59,41 +59,35 @@ pub fn set(
     apply(conn, user, change, targets, now).map(drop)
 }
 
-pub fn mark_read(
-    conn: &Connection,
-    library: &Library,
-    selection: &Selection,
-    bounds: Bounds,
-    now: Timestamp,
-) -> Result<Marked> {
-    let unread = selection.matches(library, Status::Unread)?;
-    mark_matched(conn, library, unread, bounds, now)
+pub fn targets(matches: Vec<Matched>) -> Targets {
+    let target = |matched: Matched| (matched.subscription.id, matched.seqs.into_owned());
+    matches.into_iter().map(target).collect()
 }
 
-pub(super) fn mark_matched(
+/// Those of `matches` that the bounds do not spare.
+pub fn bounded(conn: &Connection, matches: Vec<Matched>, bounds: Bounds) -> Result<Targets> {
+    let target = |Matched { subscription, seqs }| {
+        Ok((
+            subscription.id,
+            within(conn, subscription, seqs.into_owned(), bounds)?,
+        ))
+    };
+    matches.into_iter().map(target).collect()
+}
+
+pub fn mark_read(
     conn: &Connection,
-    library: &Library,
-    unread: Vec<Matched>,
-    bounds: Bounds,
+    user: UserId,
+    targets: Targets,
     now: Timestamp,
 ) -> Result<Marked> {
-    let mut targets = Targets::new();
-    for matched in unread {
-        let seqs = within(
-            conn,
-            matched.subscription,
-            matched.seqs.into_owned(),
-            bounds,
-        )?;
-        targets.insert(matched.subscription.id, seqs);
-    }
-    let entries = apply(conn, library.user, Change::BulkRead, targets, now)?;
+    let entries = apply(conn, user, Change::BulkRead, targets, now)?;
     let step = entries.first().map(|entry| Step::Unmark {
         version: entry.version,
     });
     Ok(Marked {
         count: entries.iter().map(|entry| entry.seqs.len()).sum(),
-        undo: undo::record(conn, library.user, step.as_slice(), now)?,
+        undo: undo::record(conn, user, step.as_slice(), now)?,
     })
 }
 

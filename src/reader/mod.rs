@@ -11,6 +11,9 @@ pub mod library;
 pub mod marks;
 pub mod opml;
 pub mod posts;
+pub mod query;
+pub mod rules;
+pub mod search;
 pub mod selection;
 mod siblings;
 pub mod streams;
@@ -23,22 +26,24 @@ use std::sync::Arc;
 
 use quick_cache::{Weighter, sync::Cache};
 
-use self::library::Library;
+use self::{library::Library, search::tallies::Tallies, timeline::dates::Dates};
 use crate::{
     error::{Error, Result},
     ids::UserId,
-    store::{Connection, Store, users},
+    store::{Connection, Store, arrivals, users},
 };
 
 /// How many subscriptions and folders the cached libraries may hold between them.
 const CACHED_ITEMS: u64 = 200_000;
 
-/// Runs the reader's rules in transactions, and owns the cache of libraries.
+/// Runs the reader's rules in transactions, and owns their caches.
 pub struct Reader {
     store: Arc<Store>,
     libraries: Cache<UserId, Arc<Library>, BySize>,
     /// For use within [`Self::view`] only.
     pub numberings: streams::Numberings,
+    pub tallies: Tallies,
+    pub dates: Dates,
 }
 
 impl Reader {
@@ -49,6 +54,8 @@ impl Reader {
             store,
             libraries,
             numberings: Default::default(),
+            tallies: Tallies::default(),
+            dates: Dates::default(),
         }
     }
 
@@ -101,10 +108,12 @@ pub fn arranging<T>(
 ) -> Result<T> {
     users::get(conn, user)?.ok_or(Error::NotFound("user"))?;
     let before = conn.total_changes();
+    let last_id = arrivals::last_id(conn)?;
     let result = work(conn)?;
     if conn.total_changes() != before {
         groups::follow_edits(conn)?;
         users::touch_tree(conn, user)?;
+        rules::run_on_backlogs(conn, last_id)?;
     }
     Ok(result)
 }

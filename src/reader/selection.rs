@@ -2,17 +2,20 @@
 
 use std::borrow::Cow;
 
-use roaring::RoaringBitmap;
+use roaring::{MultiOps, RoaringBitmap};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
     labels::LabelRef,
     library::{Library, Subscription},
+    query::Query,
+    search,
 };
 use crate::{
     error::{Error, Result},
     ids::{FolderId, LabelId, SubscriptionId},
+    store::Connection,
 };
 
 /// The posts that meet every condition given; with none, all of them.
@@ -25,6 +28,8 @@ pub struct Selection {
     /// Starred and labelled posts include those of feeds that are no longer followed.
     pub starred: Option<bool>,
     pub label: Option<LabelRef>,
+    /// A search. A blank one is no condition.
+    pub q: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ToSchema)]
@@ -44,13 +49,40 @@ pub struct Matched<'a> {
 
 impl Selection {
     /// In order of subscription id.
-    pub fn matches<'a>(&self, library: &'a Library, status: Status) -> Result<Vec<Matched<'a>>> {
+    pub fn matches<'a>(
+        &self,
+        conn: &Connection,
+        library: &'a Library,
+        status: Status,
+    ) -> Result<Vec<Matched<'a>>> {
+        let query = self.query(library)?;
+        let scope = self.scope(library, status, query.as_ref())?;
+        match query {
+            Some(query) => search::matches(conn, &query, &scope),
+            None => Ok(scope),
+        }
+    }
+
+    pub fn query(&self, library: &Library) -> Result<Option<Query>> {
+        let text = self.q.as_deref().filter(|text| !text.trim().is_empty());
+        text.map(|text| Query::parse(text, library)).transpose()
+    }
+
+    /// The posts that meet all conditions but the query, in order of subscription id.
+    pub(super) fn scope<'a>(
+        &self,
+        library: &'a Library,
+        status: Status,
+        query: Option<&Query>,
+    ) -> Result<Vec<Matched<'a>>> {
         let label = self
             .label
             .as_ref()
             .map(|label| label.resolve(library))
             .transpose()?;
-        let subscriptions = self.subscriptions(library)?.into_iter();
+        let subscriptions = self
+            .shown(library, query.is_some_and(Query::wants_saved_posts))?
+            .into_iter();
         let matches = subscriptions.map(|subscription| Matched {
             subscription,
             seqs: self.seqs(subscription, status, label.map(|label| label.id)),
@@ -59,8 +91,12 @@ impl Selection {
     }
 
     pub fn subscriptions<'a>(&self, library: &'a Library) -> Result<Vec<&'a Subscription>> {
+        self.shown(library, false)
+    }
+
+    fn shown<'a>(&self, library: &'a Library, wants_saved: bool) -> Result<Vec<&'a Subscription>> {
         let shown = |subscription: &Subscription| {
-            subscription.active || self.starred == Some(true) || self.label.is_some()
+            subscription.active || wants_saved || self.starred == Some(true) || self.label.is_some()
         };
         let mut subscriptions: Vec<&Subscription> = match self.folder {
             Some(folder) => {
@@ -87,11 +123,7 @@ impl Selection {
         status: Status,
         label: Option<LabelId>,
     ) -> Cow<'a, RoaringBitmap> {
-        let seqs = match status {
-            Status::All => Cow::Borrowed(&subscription.feed.live),
-            Status::Unread => Cow::Borrowed(&subscription.unread),
-            Status::Read => Cow::Owned(&subscription.feed.live & &subscription.read),
-        };
+        let seqs = visible(subscription, status);
         let seqs = match label.map(|label| subscription.labelled.get(&label)) {
             None => seqs,
             Some(labelled) => Cow::Owned(
@@ -106,4 +138,21 @@ impl Selection {
             Some(false) => Cow::Owned(&*seqs - &subscription.starred),
         }
     }
+}
+
+/// Of a retired subscription, only the starred and labelled posts can be seen.
+pub(super) fn visible(subscription: &Subscription, status: Status) -> Cow<'_, RoaringBitmap> {
+    let seqs = match status {
+        Status::All => Cow::Borrowed(&subscription.feed.live),
+        Status::Unread => Cow::Borrowed(&subscription.unread),
+        Status::Read => Cow::Owned(&subscription.feed.live & &subscription.read),
+    };
+    if subscription.active {
+        return seqs;
+    }
+    let saved = subscription
+        .labelled
+        .values()
+        .chain([&subscription.starred]);
+    Cow::Owned(saved.union() & &*seqs)
 }

@@ -137,6 +137,16 @@ pub(super) fn record(
         Step::RestoreLabel { .. } => ActionKind::DeleteLabel,
         _ => ActionKind::Unsubscribe,
     });
+    record_as(conn, user, kind, steps, now)
+}
+
+pub(super) fn record_as(
+    conn: &Connection,
+    user: UserId,
+    kind: Option<ActionKind>,
+    steps: &[Step],
+    now: Timestamp,
+) -> Result<UndoId> {
     let entries = match steps.first() {
         Some(&Step::Unmark { version }) => journal::from_version(conn, user, version)?,
         _ => Vec::new(),

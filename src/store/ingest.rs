@@ -8,9 +8,9 @@ use rusqlite::{Connection, Result, types::FromSqlError};
 use url::Url;
 
 use super::{
-    arrivals, feeds,
+    arrivals, feeds, index,
     sql::{Sql, blob},
-    texts,
+    texts::{self, Text},
 };
 use crate::{
     ids::{FeedId, PostId},
@@ -42,6 +42,25 @@ impl Prepared {
 
     pub fn bytes(&self) -> usize {
         self.body.len()
+    }
+
+    /// The time that it gets if it arrives `now`.
+    pub fn published(&self, now: Timestamp) -> Timestamp {
+        self.post.published.map_or(now, Timestamp).min(now)
+    }
+
+    /// As it will be read back.
+    pub fn text(&self) -> Result<Text> {
+        let post = self.post.clone();
+        Ok(Text {
+            title: post.title,
+            url: post.url,
+            author: post.author,
+            excerpt: post.excerpt,
+            thumbnail: post.thumbnail,
+            enclosures: post.enclosures,
+            content: Some(texts::decompress(&self.body)?),
+        })
     }
 
     fn write_text(&self, conn: &Connection, sql: &str, id: PostId) -> Result<usize> {
@@ -103,7 +122,7 @@ pub fn add(
     let next_seq = before.next_seq + posts.len() as u32;
     let seqs: RoaringBitmap = (before.next_seq..next_seq).collect();
     let first_id = arrivals::reserve(conn, feed, None, &seqs, now)?;
-    let published = |new: &Prepared| new.post.published.map_or(now, Timestamp).min(now);
+    let published = |new: &Prepared| new.published(now);
 
     let mut id = first_id;
     for (offset, (seq, new)) in (0..).zip(seqs.iter().zip(posts)) {
@@ -132,6 +151,7 @@ pub fn add(
         sql,
         (feed, next_seq, live, id, times().min(), times().max()),
     )?;
+    index::enqueue(conn, feed, &seqs)?;
     Ok(seqs)
 }
 
@@ -150,6 +170,7 @@ pub fn edit(conn: &Connection, feed: FeedId, seq: u32, edited: &Prepared) -> Res
             "UPDATE feeds SET revision = revision + 1 WHERE id = ?1",
             [feed],
         )?;
+        index::enqueue(conn, feed, &[seq].into())?;
     }
     Ok(())
 }

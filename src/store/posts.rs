@@ -11,6 +11,9 @@ use crate::{
     time::Timestamp,
 };
 
+/// About how many rows of the date index can be stepped over for the price of finding one by seq.
+pub const STEPS_PER_SEEK: u64 = 4;
+
 #[derive(Clone, Copy, Debug)]
 pub struct PostRow {
     pub seq: u32,

@@ -40,6 +40,10 @@ pub fn compress(content: &str) -> io::Result<Vec<u8>> {
     COMPRESSOR.with_borrow_mut(|compressor| compressor.compress(content.as_bytes()))
 }
 
+pub fn decompress(frame: &[u8]) -> FromSqlResult<String> {
+    Body::column_result(ValueRef::Blob(frame)).map(|body| body.0)
+}
+
 /// The texts of `ids`, in that order.
 pub fn with_ids(
     conn: &Connection,
@@ -52,6 +56,11 @@ pub fn with_ids(
     )?;
     ids.map(|id| statement.query_row((id, detail == Detail::Content), text))
         .collect()
+}
+
+/// With its content.
+pub fn whole(conn: &Connection, id: PostId) -> Result<Text> {
+    Ok(with_ids(conn, [id].into_iter(), Detail::Content)?.remove(0))
 }
 
 /// The title and body that were first starred or labelled, if the publisher has replaced them since.

@@ -17,7 +17,7 @@ pub struct Action {
     pub id: UndoId,
     pub at: Timestamp,
     pub kind: ActionKind,
-    /// How many posts it marked read or took a label from.
+    /// How many posts it changed.
     pub posts: i64,
     /// The name of the token that made it. Null: a browser did.
     #[schema(required)]
@@ -31,6 +31,7 @@ pub enum ActionKind {
     Unsubscribe,
     DeleteFolder,
     DeleteLabel,
+    ApplyRule,
 }
 
 /// `kind` is `None` for an action that changed nothing.
@@ -127,11 +128,12 @@ pub fn take(
 }
 
 impl ActionKind {
-    const ALL: [Self; 4] = [
+    const ALL: [Self; 5] = [
         Self::MarkRead,
         Self::Unsubscribe,
         Self::DeleteFolder,
         Self::DeleteLabel,
+        Self::ApplyRule,
     ];
 
     fn as_str(self) -> &'static str {
@@ -140,6 +142,7 @@ impl ActionKind {
             Self::Unsubscribe => "unsubscribe",
             Self::DeleteFolder => "delete-folder",
             Self::DeleteLabel => "delete-label",
+            Self::ApplyRule => "apply-rule",
         }
     }
 }

@@ -20,6 +20,12 @@ struct Belongings {
 async fn furnish(client: &Client, publisher: &Publisher, name: &str) -> Belongings {
     let folder = client.folder(name, None).await;
     let url = publisher.publish(name, &Item::each(&["Read", "Unread"]));
+    client
+        .post("/searches", json!({ "name": name, "q": "unread" }))
+        .await;
+    client
+        .post("/rules", json!({ "q": "nothing", "action": "star" }))
+        .await;
     Belongings {
         folder,
         subscription: client.subscribe(&url, &[folder]).await,
@@ -34,7 +40,15 @@ async fn furnish(client: &Client, publisher: &Publisher, name: &str) -> Belongin
 
 async fn everything(client: &Client) -> Vec<Value> {
     let mut all = vec![client.export().await.into()];
-    for path in ["/folders", "/posts", "/counts", "/groups", "/labels"] {
+    for path in [
+        "/folders",
+        "/posts",
+        "/counts",
+        "/groups",
+        "/labels",
+        "/searches",
+        "/rules",
+    ] {
         all.push(client.get(path).await);
     }
     for (path, list) in [("/tokens", "tokens"), ("/sessions", "sessions")] {
@@ -216,6 +230,22 @@ async fn another_users_id_is_not_found_and_changes_nothing() {
             json!({}),
         ),
         ("DELETE", "/groups/1/recommendations/1".into(), none.clone()),
+        ("PATCH", "/searches/1".into(), json!({ "name": "x" })),
+        ("PATCH", "/searches/2".into(), json!({ "before_id": 1 })),
+        (
+            "PATCH",
+            "/searches/2".into(),
+            json!({ "parent_id": folder }),
+        ),
+        (
+            "POST",
+            "/searches".into(),
+            json!({ "name": "x", "q": "x", "parent_id": folder }),
+        ),
+        ("DELETE", "/searches/1".into(), none.clone()),
+        ("PATCH", "/rules/1".into(), json!({ "enabled": false })),
+        ("POST", "/rules/1/apply".into(), none.clone()),
+        ("DELETE", "/rules/1".into(), none.clone()),
         ("DELETE", format!("/tokens/{token}"), none.clone()),
         ("DELETE", format!("/sessions/{session}"), none.clone()),
     ];

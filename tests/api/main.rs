@@ -15,6 +15,7 @@ mod opml;
 mod polling;
 mod posts_model;
 mod requests;
+mod search;
 mod subscriptions;
 mod sync;
 mod timelines;

@@ -14,11 +14,11 @@ use crate::{
     ids::{PostId, UndoId},
     reader::{
         self,
-        counts::Counts,
+        counts::{self, AllCounts},
         labels,
         marks::{self, Bounds},
         posts,
-        selection::Selection,
+        selection::{Selection, Status},
     },
     store::{self, journal::Change},
     time::Timestamp,
@@ -28,11 +28,11 @@ const MAX_IDS: usize = 10_000;
 const MAX_LABELS: usize = 100;
 
 /// Count unread posts
-#[utoipa::path(get, path = "/counts", responses((status = OK, body = Counts)))]
-pub async fn counts(app: State, caller: Caller) -> Result<Json<Counts>> {
+#[utoipa::path(get, path = "/counts", responses((status = OK, body = AllCounts)))]
+pub async fn counts(app: State, caller: Caller) -> Result<Json<AllCounts>> {
     app.reader
-        .view(caller.user.id, |_, library| {
-            Ok(Json(reader::counts::unread(library)))
+        .view(caller.user.id, |conn, library| {
+            counts::with_searches(conn, library, &app.reader.tallies).map(Json)
         })
         .await
 }
@@ -183,8 +183,17 @@ pub async fn mark_read(
         older_than: body.older_than,
         up_to: body.up_to,
     };
-    let mark = app.reader.mark(caller.user.id, |conn, library| {
-        let marked = marks::mark_read(conn, library, &body.selection, bounds, Timestamp::now())?;
+    // Chosen outside the write lock, as a search may have many texts to read.
+    let choose = app.reader.view(caller.user.id, |conn, library| {
+        marks::bounded(
+            conn,
+            body.selection.matches(conn, library, Status::Unread)?,
+            bounds,
+        )
+    });
+    let targets = choose.await?;
+    let mark = app.store.write(|conn| {
+        let marked = marks::mark_read(conn, caller.user.id, targets, Timestamp::now())?;
         reader::undo::credit(conn, marked.undo, caller.credential)?;
         Ok(marked)
     });

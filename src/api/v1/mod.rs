@@ -11,6 +11,8 @@ mod opml;
 mod polling;
 mod posts;
 mod recommendations;
+mod rules;
+mod searches;
 mod session;
 mod subscriptions;
 mod undo;
@@ -71,6 +73,12 @@ fn documented_routes() -> OpenApiRouter<Arc<App>> {
         ))
         .routes(routes!(recommendations::read_recommendations))
         .routes(routes!(recommendations::withdraw_recommendation))
+        .routes(routes!(searches::list_searches, searches::create_search))
+        .routes(routes!(searches::edit_search, searches::delete_search))
+        .routes(routes!(rules::list_rules, rules::create_rule))
+        .routes(routes!(rules::edit_rule, rules::delete_rule))
+        .routes(routes!(rules::preview_rule))
+        .routes(routes!(rules::apply_rule))
         .merge(opml::routes())
         .routes(routes!(events::events))
         .routes(routes!(session::setup_status, session::set_up))

@@ -12,6 +12,7 @@ use crate::{
     reader::{
         library::Library,
         posts,
+        query::highlight::Highlights,
         selection::{Selection, Status},
         timeline::{self, Order},
     },
@@ -53,6 +54,10 @@ pub struct Post {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     saved: Option<SavedText>,
+    /// With `q` and `highlight`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    highlights: Option<Highlights>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -89,6 +94,8 @@ pub struct Paging {
     cursor: Option<String>,
     /// Includes the bodies.
     content: Option<bool>,
+    /// Says where the words of `q` stand in each post.
+    highlight: Option<bool>,
 }
 
 /// List a page of a timeline
@@ -107,20 +114,36 @@ pub async fn list_posts(
         limit: paging.limit.unwrap_or(DEFAULT_LIMIT),
         cursor: paging.cursor.as_deref(),
         now: Timestamp::now(),
+        dates: &app.reader.dates,
     };
     if !(1..=MAX_LIMIT).contains(&request.limit) {
         return Err(Error::Invalid(format!(
             "`limit` must be from 1 to {MAX_LIMIT}."
         )));
     }
-    let detail = match paging.content {
-        Some(true) => Detail::Content,
-        _ => Detail::Excerpt,
-    };
+    let (content, highlight) = (paging.content == Some(true), paging.highlight == Some(true));
     let view = app.reader.view(caller.user.id, |conn, library| {
         let page = timeline::page(conn, library, &request)?;
+        let query = if highlight {
+            selection.query(library)?
+        } else {
+            None
+        };
+        let detail = if content || query.is_some() {
+            Detail::Content
+        } else {
+            Detail::Excerpt
+        };
+        let describe = |(post, mut text): (_, Text)| {
+            let highlights = query.as_ref().map(|query| Highlights::new(query, &text));
+            text.content.take_if(|_| !content);
+            Post {
+                highlights,
+                ..Post::new(library, post, text)
+            }
+        };
         let posts = posts::with_texts(conn, page.posts, detail)?
-            .map(|(post, text)| Post::new(library, post, text))
+            .map(describe)
             .collect();
         Ok(Json(Page {
             posts,
@@ -174,6 +197,7 @@ impl Post {
                 .collect(),
             content: text.content,
             saved: None,
+            highlights: None,
         }
     }
 }

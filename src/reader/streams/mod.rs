@@ -48,7 +48,7 @@ impl Stream {
     /// In order of subscription id.
     pub fn matches<'a>(
         self,
-        _conn: &Connection,
+        conn: &Connection,
         library: &'a Library,
         status: Status,
     ) -> Result<Vec<Matched<'a>>> {
@@ -64,7 +64,7 @@ impl Stream {
             Self::Folder(id) => selection.folder = id,
             Self::Retired => return Ok(retired(library, status).collect()),
         }
-        let mut matches = selection.matches(library, status)?;
+        let mut matches = selection.matches(conn, library, status)?;
         if let Self::Folder(id) = self {
             let folder = id.map_or(Ok(library.tree.root()), |id| library.tree.folder(id))?;
             let mut own = Vec::from_iter(folder.subscriptions());
@@ -130,7 +130,12 @@ fn mark_undoably(
         up_to,
         ..Bounds::default()
     };
-    let marked = marks::mark_matched(conn, library, unread, bounds, now)?;
+    let marked = marks::mark_read(
+        conn,
+        library.user,
+        marks::bounded(conn, unread, bounds)?,
+        now,
+    )?;
     undo::credit_app(conn, marked.undo, token, now)
 }
 

@@ -13,13 +13,10 @@ use crate::{
     reader::{posts::Post, selection::Matched},
     store::{
         Connection,
-        posts::{self, Direction, PostRow},
+        posts::{self, Direction, PostRow, STEPS_PER_SEEK},
     },
     time::Timestamp,
 };
-
-/// About how many rows of the date index can be stepped over for the price of finding one by seq.
-const STEPS_PER_SEEK: u64 = 4;
 
 /// A published time and an id, with their bits flipped for newest first, so that keys always ascend.
 type Key = (i64, i64);

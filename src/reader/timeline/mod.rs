@@ -2,17 +2,19 @@
 
 mod by_date;
 mod cursor;
+pub mod dates;
 mod recent;
+mod searched;
 mod shuffle;
 
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use self::cursor::Cursor;
+use self::{cursor::Cursor, dates::Dates};
 use super::{
     library::Library,
     posts::Post,
-    selection::{Selection, Status},
+    selection::{Matched, Selection, Status},
 };
 use crate::{
     error::Result,
@@ -40,6 +42,7 @@ pub struct Request<'a> {
     pub limit: usize,
     pub cursor: Option<&'a str>,
     pub now: Timestamp,
+    pub dates: &'a Dates,
 }
 
 pub struct Page<'a> {
@@ -60,17 +63,35 @@ pub fn page<'a>(conn: &Connection, library: &'a Library, request: &Request) -> R
         .transpose()?;
     let up_to = cursor.map_or(library.versions.last_id, |cursor| cursor.up_to);
     let after = cursor.map(|cursor| cursor.after);
-    let matches = request.selection.matches(library, request.status)?;
+    let query = request.selection.query(library)?;
+    let scope = request
+        .selection
+        .scope(library, request.status, query.as_ref())?;
 
+    let by_date = |matches: &[Matched<'a>], direction, after, count| {
+        let next = match query {
+            Some(_) => request.dates.next(conn, matches, direction, after, count)?,
+            None => None,
+        };
+        by_date::posts(
+            conn,
+            next.as_deref().unwrap_or(matches),
+            direction,
+            after,
+            count,
+        )
+    };
+    let in_order = |matches: &[Matched<'a>], after, count| match order {
+        Order::Newest => by_date(matches, Direction::Newest, after, count),
+        Order::Oldest => by_date(matches, Direction::Oldest, after, count),
+        Order::Random => shuffle::posts(conn, library, matches, request.seed, up_to, after, count),
+        Order::Recent => recent::posts(conn, library.user, matches, after, count, request.now),
+    };
     // One more than is asked for shows whether there is a next page.
     let count = request.limit + 1;
-    let mut found = match order {
-        Order::Newest => by_date::posts(conn, &matches, Direction::Newest, after, count)?,
-        Order::Oldest => by_date::posts(conn, &matches, Direction::Oldest, after, count)?,
-        Order::Random => {
-            shuffle::posts(conn, library, &matches, request.seed, up_to, after, count)?
-        }
-        Order::Recent => recent::posts(conn, library.user, &matches, after, count, request.now)?,
+    let mut found = match &query {
+        Some(query) => searched::posts(conn, query, &scope, after, count, in_order)?,
+        None => in_order(&scope, after, count)?,
     };
     let more = found.len() == count;
     found.truncate(request.limit);

@@ -34,6 +34,9 @@ pub struct Item {
     pub title: String,
     pub hour: i64,
     pub html: String,
+    pub author: Option<String>,
+    /// Its media type.
+    pub enclosure: Option<&'static str>,
 }
 
 impl Item {
@@ -43,6 +46,8 @@ impl Item {
             title: title.into(),
             hour,
             html: format!("<p>All about {title}.</p>"),
+            author: None,
+            enclosure: None,
         }
     }
 
@@ -84,11 +89,17 @@ impl Publisher {
                         title,
                         hour,
                         html,
+                        author,
+                        enclosure,
                     }: &Item| {
+            let author = author.iter().map(|name| format!("<author>{name}</author>"));
+            let file =
+                enclosure.map(|kind| format!("<enclosure url='{address}/file' type='{kind}'/>"));
+            let extras = String::from_iter(author.chain(file));
             format!(
                 "<item><guid isPermaLink=\"false\">{guid}</guid><title><![CDATA[{title}]]></title>\
                  <link>{address}/{name}/{guid}</link><pubDate>{}</pubDate>\
-                 <description><![CDATA[{html}]]></description></item>",
+                 <description><![CDATA[{html}]]></description>{extras}</item>",
                 Item::time(*hour)
             )
         };

@@ -22,7 +22,7 @@ pub use self::identity::Identity;
 use self::item::Publisher;
 pub use self::item::{Item, Post};
 pub use self::recognise::{Recognised, recognise};
-pub use crate::html::{plain_text, sanitise};
+pub use crate::html::{plain_text, sanitise, spaced_text};
 use crate::{links, markup};
 
 const MAX_DEPTH: usize = 100;

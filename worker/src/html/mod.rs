@@ -29,7 +29,12 @@ pub fn sanitise(html: &str, base: Option<&Url>) -> String {
 
 /// The words, with single spaces between them.
 pub fn plain_text(sanitised_html: &str) -> String {
-    markup::one_line(&text(sanitised_html, usize::MAX), usize::MAX)
+    markup::one_line(&spaced_text(sanitised_html), usize::MAX)
+}
+
+/// The words, with any white space between them. Several times as fast as [`plain_text`].
+pub fn spaced_text(sanitised_html: &str) -> String {
+    text(sanitised_html, usize::MAX)
 }
 
 pub fn sanitise_body(html: &str, base: Option<&Url>) -> Sanitised {
@@ -72,10 +77,12 @@ fn text(html: &str, enough: usize) -> String {
         let name = match token {
             Token::Text(piece) | Token::CData(piece) => {
                 let piece = markup::unescape(piece);
-                visible += piece
-                    .chars()
-                    .filter(|character| !character.is_whitespace())
-                    .count();
+                if enough < html.len() {
+                    visible += piece
+                        .chars()
+                        .filter(|character| !character.is_whitespace())
+                        .count();
+                }
                 text += &piece;
                 continue;
             }

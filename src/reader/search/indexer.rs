@@ -1,0 +1,106 @@
+//! Brings the index up to date. Searches are right without it, as they read the texts of queued
+//! posts; it makes them fast. Any number of processes may run it at once.
+
+use std::{sync::Arc, time::Duration};
+
+use roaring::RoaringBitmap;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    error::Result,
+    ids::FeedId,
+    reader::query::term::Folded,
+    store::{
+        Connection, Store, feeds,
+        index::{self, Entry},
+        ingest, posts, texts,
+    },
+};
+
+/// The larger a batch, the less each post costs, and the longer a person's write may wait for it.
+const BATCH_BYTES: usize = 2 << 20;
+const BATCH_POSTS: usize = 4_000;
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+
+/// One feed's part of a batch.
+struct Part {
+    feed: FeedId,
+    revision: i64,
+    /// Those that have an entry, and those that no longer exist.
+    done: RoaringBitmap,
+    entries: Vec<Entry>,
+}
+
+/// Keeps up with all processes' polls, until `stopping`.
+pub fn spawn(store: Arc<Store>, stopping: CancellationToken) -> JoinHandle<Option<()>> {
+    tokio::spawn(stopping.run_until_cancelled_owned(async move {
+        loop {
+            if let Err(error) = catch_up(&store).await {
+                tracing::error!("cannot update the search index: {error:#}");
+            }
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }))
+}
+
+pub async fn rebuild(store: &Store) -> Result<()> {
+    store.ingest(|conn| Ok(index::clear(conn)?)).await?;
+    catch_up(store).await
+}
+
+/// Indexes until a batch comes out short.
+pub async fn catch_up(store: &Store) -> Result<()> {
+    loop {
+        let (parts, full) = store.read(prepare).await?;
+        if !parts.is_empty() {
+            store.ingest(|conn| write(conn, &parts)).await?;
+        }
+        if !full {
+            return Ok(());
+        }
+        tokio::task::yield_now().await;
+    }
+}
+
+/// Also says whether posts were left for another batch.
+fn prepare(conn: &Connection) -> Result<(Vec<Part>, bool)> {
+    let (mut parts, mut bytes, mut count) = (Vec::new(), 0, 0);
+    for (feed, queued) in index::queue(conn)? {
+        let stored = feeds::get(conn, feed)?;
+        let mut part = Part {
+            feed,
+            revision: stored.revision,
+            done: &queued - &stored.live,
+            entries: Vec::new(),
+        };
+        for seq in queued & stored.live {
+            if bytes >= BATCH_BYTES || count == BATCH_POSTS {
+                parts.push(part);
+                return Ok((parts, true));
+            }
+            let words = Folded::new(&texts::whole(conn, posts::get(conn, feed, seq)?.id)?).keys();
+            (bytes, count) = (bytes + words.len(), count + 1);
+            part.done.insert(seq);
+            part.entries.push(Entry { feed, seq, words });
+        }
+        parts.push(part);
+    }
+    Ok((parts, false))
+}
+
+fn write(conn: &Connection, parts: &[Part]) -> Result<()> {
+    let mut entries = Vec::new();
+    for part in parts {
+        // A post may have been edited since it was read. It stays queued.
+        if ingest::revision(conn, part.feed)? == part.revision {
+            let taken = index::dequeue(conn, part.feed, &part.done)?;
+            entries.extend(
+                part.entries
+                    .iter()
+                    .filter(|entry| taken.contains(entry.seq)),
+            );
+        }
+    }
+    Ok(index::insert(conn, entries)?)
+}
