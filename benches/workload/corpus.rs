@@ -4,12 +4,16 @@ use anyhow::{Context, Result};
 use chrono::{DateTime, TimeDelta, Utc};
 use fastrand::Rng;
 
+use crate::options::Options;
+
 /// Posts are numbered from 0 in date order, over all feeds. No two share a date.
 pub type Post = usize;
 
 pub struct Corpus {
     pub seed: u64,
     pub folders: usize,
+    /// The least size of a body.
+    pub body_bytes: usize,
     /// Each feed's posts, oldest first.
     pub feeds: Vec<Vec<Post>>,
     feed_of: Vec<usize>,
@@ -20,7 +24,13 @@ pub struct Corpus {
 const SPAN: TimeDelta = TimeDelta::days(50);
 
 impl Corpus {
-    pub fn new(feeds: usize, posts_per_feed: usize, folders: usize, seed: u64) -> Self {
+    pub fn new(feeds: usize, posts_per_feed: usize, options: &Options) -> Self {
+        let Options {
+            folders,
+            body_bytes,
+            seed,
+            ..
+        } = *options;
         let mut feed_of: Vec<_> = (0..feeds * posts_per_feed).map(|n| n % feeds).collect();
         Rng::with_seed(seed).shuffle(&mut feed_of);
         let mut posts = vec![Vec::new(); feeds];
@@ -29,11 +39,12 @@ impl Corpus {
         }
         Self {
             seed,
+            body_bytes,
             folders: folders.min(feeds),
             feeds: posts,
             start: Utc::now() - SPAN,
-            // Leaves room before now for the posts of `advance`.
-            seconds_apart: SPAN.num_seconds() / (feed_of.len() + feeds) as i64,
+            // Leaves room before now for the posts of four calls of `advance`.
+            seconds_apart: SPAN.num_seconds() / (feed_of.len() + 4 * feeds) as i64,
             feed_of,
         }
     }

@@ -20,11 +20,17 @@ pub fn feeds(corpus: &Corpus, site: impl Fn(usize) -> String) -> Vec<String> {
     corpus.feeds.iter().enumerate().map(document).collect()
 }
 
-pub fn opml(corpus: &Corpus, site: impl Fn(usize) -> String) -> String {
+pub fn opml(
+    corpus: &Corpus,
+    site: impl Fn(usize) -> String,
+    wanted: impl Fn(usize) -> bool,
+) -> String {
     let mut xml = String::from(r#"<opml version="2.0"><head/><body>"#);
     for folder in 0..corpus.folders {
         xml += &format!(r#"<outline text="{}">"#, folder_name(folder));
-        for feed in (0..corpus.feeds.len()).filter(|&feed| corpus.folder_of_feed(feed) == folder) {
+        for feed in (0..corpus.feeds.len())
+            .filter(|&feed| corpus.folder_of_feed(feed) == folder && wanted(feed))
+        {
             let site = site(feed);
             xml += &format!(
                 r#"<outline type="rss" text="Feed {feed}" xmlUrl="{site}/feed" htmlUrl="{site}"/>"#
@@ -33,6 +39,26 @@ pub fn opml(corpus: &Corpus, site: impl Fn(usize) -> String) -> String {
         xml += "</outline>";
     }
     xml + "</body></opml>"
+}
+
+/// What the posts say, to check searches against.
+pub struct Texts<'a>(&'a Corpus, Prose);
+
+impl<'a> Texts<'a> {
+    pub fn new(corpus: &'a Corpus) -> Self {
+        Self(corpus, Prose::new(&mut Rng::with_seed(corpus.seed)))
+    }
+
+    /// With a space on each side of every word, and `/` between the title and the body.
+    pub fn words(&self, post: Post) -> String {
+        let Entry { title, body, .. } = Entry::new(self.0, &self.1, "", post);
+        let between_tags = body.split(['<', '>']).step_by(2);
+        let words = between_tags.flat_map(|text| text.split([' ', '.']));
+        let words = words
+            .filter(|word| !word.is_empty())
+            .flat_map(|word| [word, " "]);
+        format!(" {title} / {}", String::from_iter(words))
+    }
 }
 
 struct Entry {
@@ -50,7 +76,7 @@ impl Entry {
             url: post_url(site, post),
             title: prose.title(rng),
             published: corpus.published(post),
-            body: prose.body(rng),
+            body: prose.body(rng, corpus.body_bytes),
         }
     }
 }

@@ -26,6 +26,10 @@ pub struct Options {
     #[arg(long, default_value_t = 200, value_parser = count())]
     pub posts: usize,
 
+    /// The least size of a body
+    #[arg(long, default_value_t = 2_500, value_parser = count())]
+    pub body_bytes: usize,
+
     /// Folders in the imported file
     #[arg(long, default_value_t = 20, value_parser = count())]
     pub folders: usize,
@@ -53,6 +57,8 @@ pub enum Group {
     Pages,
     /// The Google Reader and Fever APIs
     Sync,
+    /// Searches, and counts with saved searches
+    Search,
     /// A second user imports the same file
     SecondUser,
     /// Marking read, and a page when nearly all is read
@@ -61,6 +67,8 @@ pub enum Group {
     Memory,
     /// A re-poll in which each feed has one new post
     NewPosts,
+    /// Such re-polls for 100 users who have rules
+    Rules,
     /// A re-poll of many feeds that answer 304, on a database of its own and without the import
     Unchanged,
 }

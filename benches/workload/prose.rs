@@ -5,9 +5,6 @@ use std::iter::repeat_n;
 
 use fastrand::Rng;
 
-/// The least size of a body, in bytes.
-pub const BODY_BYTES: usize = 2_500;
-
 const VOCABULARY: usize = 50_000;
 
 pub struct Prose {
@@ -31,9 +28,9 @@ impl Prose {
     }
 
     /// Paragraphs of HTML, with links and emphasis.
-    pub fn body(&self, rng: &mut Rng) -> String {
+    pub fn body(&self, rng: &mut Rng, least_bytes: usize) -> String {
         let mut html = String::new();
-        while html.len() < BODY_BYTES {
+        while html.len() < least_bytes {
             html += "<p>";
             for _ in 0..rng.usize(40..80) {
                 let word = self.draw(rng);

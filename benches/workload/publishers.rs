@@ -86,7 +86,11 @@ impl Publishers {
     }
 
     pub fn opml(&self, corpus: &Corpus) -> String {
-        documents::opml(corpus, |feed| self.site(feed))
+        self.opml_of(corpus, |_| true)
+    }
+
+    pub fn opml_of(&self, corpus: &Corpus, wanted: impl Fn(usize) -> bool) -> String {
+        documents::opml(corpus, |feed| self.site(feed), wanted)
     }
 
     /// The answers given since the last call.

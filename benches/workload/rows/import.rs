@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use super::bench::{Bench, unread};
 use crate::client::Client;
 use crate::report::Figure::{Bytes, Time};
-use crate::report::Target::Ahead;
+use crate::report::Target::{self, Ahead};
 use crate::servers::Server;
 
 /// An import that shows no new post for this long has failed.
@@ -16,9 +16,17 @@ pub fn first_user(bench: &mut Bench) -> Result<()> {
     bench.publishers.answer_after(Duration::from_millis(50));
     let (opml, total) = (bench.publishers.opml(&bench.corpus), bench.corpus.total());
     let cpu_before = bench.server.cpu_time()?;
-    let took = import(&*bench.server, &mut bench.client, &opml, total)?;
+    let start = Instant::now();
+    let readable = import(&*bench.server, &mut bench.client, &opml, total)?;
+    bench.server.wait_for_index()?;
+    let took = start.elapsed();
     let cpu = bench.server.cpu_time()? - cpu_before;
-    bench.record("Import until all is readable", Time(took), Ahead(10.0));
+    bench.record("Import until all is readable", Time(readable), Target::None);
+    bench.record(
+        "Import until all is readable and indexed",
+        Time(took),
+        Ahead(10.0),
+    );
     bench.record("Its CPU time", Time(cpu), Ahead(12.0));
 
     bench.server.settle()?;

@@ -5,6 +5,8 @@ mod import;
 mod marks;
 mod pages;
 mod repoll;
+mod rules;
+mod search;
 mod sync;
 
 use anyhow::Result;
@@ -23,12 +25,14 @@ const AFTER_IMPORT: &[(Group, Measure)] = &[
     (Group::Pages, pages::full),
     (Group::Pages, pages::short),
     (Group::Sync, sync::all),
+    (Group::Search, search::pages),
     (Group::SecondUser, import::second_user),
     (Group::Marks, marks::one),
     (Group::Marks, marks::all),
     (Group::Marks, marks::page_of_the_few_unread),
     (Group::Memory, memory),
     (Group::NewPosts, repoll::new_posts),
+    (Group::Rules, rules::repoll),
 ];
 
 pub fn measure<S: Server + 'static>(
@@ -37,7 +41,7 @@ pub fn measure<S: Server + 'static>(
 ) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
     if !options.wants_only(Group::Unchanged) {
-        let corpus = Corpus::new(options.feeds, options.posts, options.folders, options.seed);
+        let corpus = Corpus::new(options.feeds, options.posts, options);
         let mut bench = Bench::new(Box::new(start()?), corpus)?;
         import::first_user(&mut bench)?;
         for (group, measure) in AFTER_IMPORT {
@@ -48,7 +52,7 @@ pub fn measure<S: Server + 'static>(
         rows.append(&mut bench.rows);
     }
     if options.wants(Group::Unchanged) {
-        let corpus = Corpus::new(options.unchanged_feeds, 1, options.folders, options.seed);
+        let corpus = Corpus::new(options.unchanged_feeds, 1, options);
         let mut bench = Bench::new(Box::new(start()?), corpus)?;
         repoll::unchanged(&mut bench)?;
         rows.append(&mut bench.rows);

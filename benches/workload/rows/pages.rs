@@ -4,7 +4,6 @@ use anyhow::{Context, Result, ensure};
 
 use super::bench::Bench;
 use crate::corpus::{Corpus, Post};
-use crate::prose::BODY_BYTES;
 use crate::report::Target::{self, Ahead, Within};
 use crate::servers::{Listed, Listing, Order, Page};
 
@@ -91,7 +90,7 @@ fn check(
     reply: &[u8],
 ) -> Result<()> {
     let Listing { posts, .. } = serde_json::from_slice(reply)?;
-    let whole = |listed: &Listed| listed.content.len() >= BODY_BYTES;
+    let whole = |listed: &Listed| listed.content.len() >= corpus.body_bytes;
     ensure!(posts.iter().all(whole), "a body is missing or cut short");
     let got: Vec<Post> = posts.iter().map(Listed::post).collect::<Result<_>>()?;
 

@@ -12,16 +12,21 @@ use crate::report::{Figure, Target};
 pub fn new_posts(bench: &mut Bench) -> Result<()> {
     let feeds = bench.corpus.feeds.len();
     let unread_before = bench.unread()?;
-    bench.corpus.advance();
-    bench.publishers.publish(&bench.corpus);
-    let expected = Answers {
-        documents: feeds,
-        not_modified: 0,
-    };
-    let took = refresh(bench, expected)?;
+    let took = poll_new_posts(bench)?;
     bench.expect_unread(unread_before + feeds)?;
     bench.record("Re-poll, one new post in each feed", took, Target::None);
     Ok(())
+}
+
+/// Gives each feed a new post, and times a poll of them all.
+pub fn poll_new_posts(bench: &mut Bench) -> Result<Figure> {
+    bench.corpus.advance();
+    bench.publishers.publish(&bench.corpus);
+    let expected = Answers {
+        documents: bench.corpus.feeds.len(),
+        not_modified: 0,
+    };
+    refresh(bench, expected)
 }
 
 pub fn unchanged(bench: &mut Bench) -> Result<()> {

@@ -97,6 +97,11 @@ impl Server for Miniflux {
         Ok(())
     }
 
+    /// It indexes each post as it stores it.
+    fn wait_for_index(&self) -> Result<()> {
+        Ok(())
+    }
+
     fn settle(&self) -> Result<()> {
         self.postgres.query("VACUUM ANALYZE")?;
         self.postgres.query("CHECKPOINT").map(drop)
@@ -153,6 +158,17 @@ impl Server for Miniflux {
             path += &format!("&published_before={}", names.cursors[&post]);
         }
         Some(Request::get(path))
+    }
+
+    fn search(&self, query: &str, limit: usize) -> Request {
+        let words = query.replace('"', "").replace(' ', "+");
+        Request::get(format!(
+            "/v1/entries?status=unread&limit={limit}&order=published_at&direction=desc&search={words}"
+        ))
+    }
+
+    fn has_queries(&self) -> bool {
+        false
     }
 
     fn set_read(&self, ids: &[i64], read: bool) -> Request {

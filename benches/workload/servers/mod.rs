@@ -24,6 +24,8 @@ pub trait Server {
     fn app_password(&self) -> Result<String>;
     /// Subscribes and starts the first fetches.
     fn import(&self, client: &mut Client, opml: &str) -> Result<()>;
+    /// Returns once every stored post is in the search index.
+    fn wait_for_index(&self) -> Result<()>;
     /// Does whatever upkeep a careful operator would do before timing reads.
     fn settle(&self) -> Result<()>;
     /// Learns the server's names for the corpus's posts and folders.
@@ -35,6 +37,10 @@ pub trait Server {
     fn read_counts(&self, reply: &[u8]) -> Result<Vec<usize>>;
     /// `None` if the server has no such page.
     fn page(&self, names: &Names, page: &Page) -> Option<Request>;
+    /// A page of the posts that match. `query` has only letters, spaces and quotes.
+    fn search(&self, query: &str, limit: usize) -> Request;
+    /// Whether it has Roarfeed's query language, saved searches and rules.
+    fn has_queries(&self) -> bool;
     fn set_read(&self, ids: &[i64], read: bool) -> Request;
     fn mark_all_read(&self) -> Request;
     /// A command that polls every feed once, then exits.

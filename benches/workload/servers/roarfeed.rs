@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags};
@@ -51,6 +51,14 @@ impl Roarfeed {
         })
     }
 
+    fn database(&self) -> Result<Connection> {
+        let path = self.directory.path().join(DATABASE);
+        Ok(Connection::open_with_flags(
+            path,
+            OpenFlags::SQLITE_OPEN_READ_ONLY,
+        )?)
+    }
+
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = command(&self.binary, self.directory.path());
         command.args(arguments);
@@ -84,6 +92,20 @@ impl Server for Roarfeed {
 
     fn import(&self, client: &mut Client, opml: &str) -> Result<()> {
         client.send(&Request::opml("/api/v1/opml", opml)).map(drop)
+    }
+
+    fn wait_for_index(&self) -> Result<()> {
+        let (conn, start) = (self.database()?, Instant::now());
+        while conn.query_row("SELECT EXISTS (SELECT 1 FROM unindexed)", [], |row| {
+            row.get(0)
+        })? {
+            ensure!(
+                start.elapsed().as_secs() < 600,
+                "the index did not catch up"
+            );
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(())
     }
 
     fn settle(&self) -> Result<()> {
@@ -157,6 +179,17 @@ impl Server for Roarfeed {
         Some(Request::get(path))
     }
 
+    fn search(&self, query: &str, limit: usize) -> Request {
+        let q = query.replace('"', "%22").replace(' ', "+");
+        Request::get(format!(
+            "/api/v1/posts?status=unread&content=true&limit={limit}&q={q}"
+        ))
+    }
+
+    fn has_queries(&self) -> bool {
+        true
+    }
+
     fn set_read(&self, ids: &[i64], read: bool) -> Request {
         let body = json!({ "ids": ids, "read": read });
         Request::json("POST", "/api/v1/posts/state", body)
@@ -180,8 +213,7 @@ impl Server for Roarfeed {
 
     fn database_size(&self) -> Result<u64> {
         // The file's length would leave out the pages that are still in the log.
-        let path = self.directory.path().join(DATABASE);
-        let conn = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        let conn = self.database()?;
         let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
         let size: i64 = conn.query_row(sql, [], |row| row.get(0))?;
         Ok(size.try_into()?)
