@@ -16,7 +16,7 @@ use super::{
     library::{Library, Subscription},
     marks::{self, Bounds},
     posts::Located,
-    selection::{Matched, Selection, Status},
+    selection::{Matched, Selection, Status, visible},
     undo,
 };
 use crate::{
@@ -142,16 +142,7 @@ fn mark_undoably(
 fn retired(library: &Library, status: Status) -> impl Iterator<Item = Matched<'_>> {
     let retired = library.subscriptions.iter().filter(|each| !each.active);
     retired.filter_map(move |subscription| {
-        let labelled = subscription.labelled.values();
-        let saved = labelled.fold(subscription.starred.clone(), |saved, seqs| saved | seqs);
-        let seqs = match status {
-            Status::All => saved,
-            Status::Unread => saved - &subscription.read,
-            Status::Read => saved & &subscription.read,
-        };
-        (!seqs.is_empty()).then_some(Matched {
-            subscription,
-            seqs: Cow::Owned(seqs),
-        })
+        let seqs = visible(subscription, status);
+        (!seqs.is_empty()).then_some(Matched { subscription, seqs })
     })
 }
