@@ -10,7 +10,6 @@ use serde::Deserialize;
 use super::bench::{BUDGET, Bench};
 use crate::client::{Client, Request};
 use crate::corpus::{Post, post_at};
-use crate::prose::BODY_BYTES;
 use crate::report::Target::{self, Ahead};
 
 const API: &str = "/reader/api/0";
@@ -69,13 +68,17 @@ fn google_reader(bench: &mut Bench) -> Result<()> {
         let batches: Vec<_> = ids.chunks(100).cycle().take(SAMPLES).collect();
         let replies = bench.time(work, target, |_, n| Some(fetch(&token, batches.get(n)?)))?;
         for (reply, batch) in replies.iter().zip(batches) {
-            check_items(reply, batch, &posts)?;
+            check_items(reply, batch, &posts, bench.corpus.body_bytes)?;
         }
     }
 
     let (mut times, start) = (Vec::new(), Instant::now());
     while start.elapsed() < BUDGET {
-        times.push(first_sync(&mut bench.client, &posts)?);
+        times.push(first_sync(
+            &mut bench.client,
+            &posts,
+            bench.corpus.body_bytes,
+        )?);
     }
     bench.record_median(
         &format!("A first sync of {count} posts"),
@@ -86,7 +89,11 @@ fn google_reader(bench: &mut Bench) -> Result<()> {
 }
 
 /// Capy Reader's, one request at a time. Gives the sum of their times.
-fn first_sync(client: &mut Client, posts: &HashMap<i64, Post>) -> Result<Duration> {
+fn first_sync(
+    client: &mut Client,
+    posts: &HashMap<i64, Post>,
+    body_bytes: usize,
+) -> Result<Duration> {
     let token = write_token(client)?;
     let unread = client.send(&unread_ids())?;
     let mut took = unread.took;
@@ -102,7 +109,7 @@ fn first_sync(client: &mut Client, posts: &HashMap<i64, Post>) -> Result<Duratio
     for batch in read_ids(&unread.body)?.chunks(250) {
         let reply = client.send(&fetch(&token, batch))?;
         took += reply.took;
-        check_items(&reply.body, batch, posts)?;
+        check_items(&reply.body, batch, posts, body_bytes)?;
     }
     Ok(took)
 }
@@ -161,12 +168,17 @@ fn read_ids(reply: &[u8]) -> Result<Vec<i64>> {
     refs.iter().map(|it| Ok(it.id.parse()?)).collect()
 }
 
-fn check_items(reply: &[u8], ids: &[i64], posts: &HashMap<i64, Post>) -> Result<()> {
+fn check_items(
+    reply: &[u8],
+    ids: &[i64],
+    posts: &HashMap<i64, Post>,
+    body_bytes: usize,
+) -> Result<()> {
     let reply: serde_json::Value = serde_json::from_slice(reply)?;
     let mut got = Vec::new();
     for item in reply["items"].as_array().context("no items")? {
         let body = item["summary"]["content"].as_str().unwrap_or_default();
-        ensure!(body.len() >= BODY_BYTES, "a body is missing or cut short");
+        ensure!(body.len() >= body_bytes, "a body is missing or cut short");
         got.push(post_at(
             item["canonical"][0]["href"].as_str().unwrap_or_default(),
         )?);
