@@ -176,9 +176,17 @@ pub async fn delete_folder(
 }
 
 async fn describe(app: &App, user: UserId, id: FolderId) -> Result<Folder> {
-    app.reader
-        .view(user, |_, library| Ok(library.tree.folder(id)?.into()))
-        .await
+    let folder = app
+        .store
+        .read(|conn| folders::describe(conn, user, id))
+        .await?;
+    Ok(Folder {
+        id,
+        parent_id: folder.parent,
+        name: folder.name,
+        group_id: folder.group,
+        subscription_ids: folder.subscriptions,
+    })
 }
 
 impl From<&tree::Folder> for Folder {

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    ids::{FeedId, FolderId, UserId},
+    ids::{FeedId, FolderId, GroupId, SubscriptionId, UserId},
     names,
     store::{
         self, Connection,
@@ -30,6 +30,13 @@ pub struct Edit<'a> {
     pub before: Option<Option<FolderId>>,
 }
 
+pub struct Description {
+    pub parent: Option<FolderId>,
+    pub name: String,
+    pub group: Option<GroupId>,
+    pub subscriptions: Vec<SubscriptionId>,
+}
+
 /// A folder that the user is shown.
 pub fn get(conn: &Connection, user: UserId, id: FolderId) -> Result<FolderRow> {
     let folder = access::find(conn, user, id)?;
@@ -42,6 +49,25 @@ pub fn get_or_root(conn: &Connection, user: UserId, id: Option<FolderId>) -> Res
         Some(id) => get(conn, user, id),
         None => Ok(folders::root(conn, user)?),
     }
+}
+
+/// One folder as the user's tree shows it, without reading the tree.
+pub fn describe(conn: &Connection, user: UserId, id: FolderId) -> Result<Description> {
+    let folder = get(conn, user, id)?;
+    let group = row(conn, folder.root)?.group;
+    let placed = as_child(conn, user, folder)?;
+    let parent = Some(parent_of(conn, &placed)?).filter(|parent| !parent.is_top_level());
+    let mut subscriptions = Vec::new();
+    for placement in placements::within(conn, id)? {
+        subscriptions
+            .extend(store::subscriptions::to_feed(conn, user, placement.feed)?.map(|row| row.id));
+    }
+    Ok(Description {
+        parent: parent.map(|parent| parent.id),
+        name: placed.name,
+        group,
+        subscriptions,
+    })
 }
 
 /// Makes a folder, placed last.
