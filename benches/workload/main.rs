@@ -15,7 +15,7 @@ mod servers;
 use anyhow::{Context, Result};
 use clap::Parser;
 
-use options::Options;
+use options::{Group, Options};
 use servers::{Miniflux, Roarfeed};
 
 fn main() -> Result<()> {
@@ -26,8 +26,13 @@ fn main() -> Result<()> {
     let options = Options::parse();
 
     eprintln!("Roarfeed");
-    let roarfeed = rows::measure(&options, || Roarfeed::start(&options.roarfeed))
+    let mut roarfeed = rows::measure(&options, || Roarfeed::start(&options.roarfeed))
         .context("measuring Roarfeed")?;
+
+    if options.wants(Group::Sharing) {
+        let server = Roarfeed::start(&options.roarfeed)?;
+        roarfeed.extend(rows::groups::measure(&options, server).context("measuring a group")?);
+    }
 
     let miniflux = match &options.miniflux {
         Some(binary) => {

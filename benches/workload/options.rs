@@ -4,7 +4,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Parser, ValueEnum};
 
 /// Measures Roarfeed, and Miniflux if given, and prints a Markdown table.
-#[derive(Parser)]
+#[derive(Clone, Parser)]
 pub struct Options {
     /// The groups of rows to measure besides the import's [default: all]
     #[arg(value_enum)]
@@ -37,6 +37,10 @@ pub struct Options {
     /// Feeds in the `unchanged` group
     #[arg(long, default_value_t = 10_000, value_parser = count())]
     pub unchanged_feeds: usize,
+
+    /// Members in the `sharing` group
+    #[arg(long, default_value_t = 1_000, value_parser = count())]
+    pub members: usize,
 
     /// Decides every word, and which feed has which post
     #[arg(long, default_value_t = 1)]
@@ -71,6 +75,8 @@ pub enum Group {
     Rules,
     /// A re-poll of many feeds that answer 304, on a database of its own and without the import
     Unchanged,
+    /// A group with many members, on a database of its own and without the import
+    Sharing,
 }
 
 impl Options {
@@ -78,8 +84,9 @@ impl Options {
         self.groups.is_empty() || self.groups.contains(&group)
     }
 
-    pub fn wants_only(&self, group: Group) -> bool {
-        self.groups == [group]
+    pub fn wants_import(&self) -> bool {
+        let stands_alone = |group| matches!(group, &Group::Unchanged | &Group::Sharing);
+        self.groups.is_empty() || !self.groups.iter().all(stands_alone)
     }
 }
 

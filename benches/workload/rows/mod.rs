@@ -1,6 +1,7 @@
 //! The rows of the table. Each is measured by the same code for every server.
 
 mod bench;
+pub mod groups;
 mod import;
 mod marks;
 mod pages;
@@ -40,7 +41,7 @@ pub fn measure<S: Server + 'static>(
     start: impl Fn() -> Result<S>,
 ) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
-    if !options.wants_only(Group::Unchanged) {
+    if options.wants_import() {
         let corpus = Corpus::new(options.feeds, options.posts, options);
         let mut bench = Bench::new(Box::new(start()?), corpus)?;
         import::first_user(&mut bench)?;

@@ -10,12 +10,17 @@ use crate::publishers::Answers;
 use crate::report::{Figure, Target};
 
 pub fn new_posts(bench: &mut Bench) -> Result<()> {
+    let took = with_new_posts(bench)?;
+    bench.record("Re-poll, one new post in each feed", took, Target::None);
+    Ok(())
+}
+
+pub fn with_new_posts(bench: &mut Bench) -> Result<Figure> {
     let feeds = bench.corpus.feeds.len();
     let unread_before = bench.unread()?;
     let took = poll_new_posts(bench)?;
     bench.expect_unread(unread_before + feeds)?;
-    bench.record("Re-poll, one new post in each feed", took, Target::None);
-    Ok(())
+    Ok(took)
 }
 
 /// Gives each feed a new post, and times a poll of them all.

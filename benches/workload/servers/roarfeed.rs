@@ -78,10 +78,7 @@ fn command(binary: &Path, directory: &Path) -> Command {
 
 impl Server for Roarfeed {
     fn add_user(&mut self, name: &str) -> Result<Client> {
-        let password = self.directory.path().join("password");
-        fs::write(&password, "for the benchmark\n")?;
-        let mut add = self.command(&["user", "add", name, "--password-stdin"]);
-        run(add.stdin(File::open(password)?))?;
+        run(self.command(&["user", "add", name]).stdin(Stdio::null()))?;
         let token = run(&mut self.command(&["token", "create", "--user", name]))?;
         Client::connect(self.address, format!("Authorization: Bearer {token}"))
     }
