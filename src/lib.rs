@@ -5,6 +5,7 @@ pub mod api;
 pub mod app;
 pub mod cli;
 pub mod error;
+pub mod html;
 pub mod ids;
 mod names;
 pub mod polling;

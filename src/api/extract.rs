@@ -2,11 +2,13 @@
 
 use axum::{
     extract::{FromRequest, FromRequestParts},
+    http::{HeaderValue, header::CONTENT_TYPE},
     response::{IntoResponse, Response},
 };
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::problem::Problem;
+use crate::error::Error;
 
 #[derive(FromRequest)]
 #[from_request(via(axum::Json), rejection(Problem))]
@@ -22,7 +24,14 @@ pub struct Path<T>(pub T);
 
 impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {
-        axum::Json(self.0).into_response()
+        // A `Vec` takes a page's many small writes faster than `axum::Json`'s buffer does.
+        match serde_json::to_vec(&self.0) {
+            Ok(body) => {
+                let json = HeaderValue::from_static("application/json");
+                ([(CONTENT_TYPE, json)], body).into_response()
+            }
+            Err(error) => Error::Internal(error.into()).into_response(),
+        }
     }
 }
 

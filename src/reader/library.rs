@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use roaring::RoaringBitmap;
@@ -46,6 +46,8 @@ pub struct Subscription {
     pub labelled: BTreeMap<LabelId, RoaringBitmap>,
     /// Latest first.
     pub backlogs: Vec<Arrival>,
+    /// A few of the newest, newest first, once a page has needed them.
+    pub latest_unread: OnceLock<Box<[PostRow]>>,
     own_title: Option<String>,
 }
 
@@ -181,6 +183,7 @@ impl Subscription {
             starred: labelled.remove(&STAR).unwrap_or_default(),
             labelled,
             backlogs: arrivals::backlogs(conn, row.id)?,
+            latest_unread: OnceLock::new(),
             own_title: row.title,
             feed,
         }))

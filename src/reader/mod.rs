@@ -18,6 +18,7 @@ pub mod selection;
 mod siblings;
 pub mod streams;
 pub mod subscriptions;
+pub mod texts;
 pub mod timeline;
 pub mod tree;
 pub mod undo;
@@ -26,7 +27,7 @@ use std::sync::Arc;
 
 use quick_cache::{Weighter, sync::Cache};
 
-use self::{library::Library, search::tallies::Tallies, timeline::dates::Dates};
+use self::{library::Library, search::tallies::Tallies, texts::Texts, timeline::dates::Dates};
 use crate::{
     error::{Error, Result},
     ids::UserId,
@@ -41,6 +42,7 @@ pub struct Reader {
     store: Arc<Store>,
     libraries: Cache<UserId, Arc<Library>, BySize>,
     /// For use within [`Self::view`] only.
+    pub texts: Texts,
     pub numberings: streams::Numberings,
     pub tallies: Tallies,
     pub dates: Dates,
@@ -52,6 +54,7 @@ impl Reader {
         let libraries = Cache::with_weighter(32, CACHED_ITEMS, BySize);
         Self {
             store,
+            texts: Texts::default(),
             libraries,
             numberings: Default::default(),
             tallies: Tallies::default(),

@@ -4,7 +4,10 @@ use std::collections::{HashMap, hash_map};
 
 use roaring::{MultiOps, RoaringBitmap};
 
-use super::library::{Library, Subscription};
+use super::{
+    library::{Library, Subscription},
+    texts::Texts,
+};
 use crate::{
     error::Result,
     ids::{FeedId, PostId, SubscriptionId, UserId},
@@ -14,7 +17,7 @@ use crate::{
         feeds,
         posts::{self, PostRow},
         saves, subscriptions,
-        texts::{self, Detail, Text},
+        texts::{Detail, Text},
     },
 };
 
@@ -134,10 +137,14 @@ pub fn with_ids<'a>(
 /// Pairs each post with its text.
 pub fn with_texts<'a>(
     conn: &Connection,
+    texts: &Texts,
     posts: Vec<Post<'a>>,
     detail: Detail,
 ) -> Result<impl Iterator<Item = (Post<'a>, Text)> + use<'a>> {
-    let texts = texts::with_ids(conn, posts.iter().map(|post| post.row.id), detail)?;
+    let texts: Vec<_> = posts
+        .iter()
+        .map(|post| texts.of(conn, post, detail))
+        .collect::<Result<_>>()?;
     Ok(posts.into_iter().zip(texts))
 }
 

@@ -59,7 +59,7 @@ impl Prepared {
             excerpt: post.excerpt,
             thumbnail: post.thumbnail,
             enclosures: post.enclosures,
-            content: Some(texts::decompress(&self.body)?),
+            content: Some(texts::decompress(&self.body)?.into()),
         })
     }
 

@@ -10,8 +10,12 @@ use rusqlite::{
 use zstd::bulk::{Compressor, Decompressor};
 
 use super::sql::Sql;
-use crate::ids::{PostId, SubscriptionId};
+use crate::{
+    html::Html,
+    ids::{PostId, SubscriptionId},
+};
 
+#[derive(Clone)]
 pub struct Text {
     pub title: String,
     pub url: Option<String>,
@@ -19,11 +23,11 @@ pub struct Text {
     pub excerpt: String,
     pub thumbnail: Option<String>,
     pub enclosures: Vec<Enclosure>,
-    pub content: Option<String>,
+    pub content: Option<Html>,
 }
 
 /// Whether to read the bodies too, which is most of the cost.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Detail {
     Excerpt,
     Content,
@@ -44,23 +48,16 @@ pub fn decompress(frame: &[u8]) -> FromSqlResult<String> {
     Body::column_result(ValueRef::Blob(frame)).map(|body| body.0)
 }
 
-/// The texts of `ids`, in that order.
-pub fn with_ids(
-    conn: &Connection,
-    ids: impl Iterator<Item = PostId>,
-    detail: Detail,
-) -> Result<Vec<Text>> {
-    let mut statement = conn.prepare_cached(
-        "SELECT title, url, author, excerpt, thumbnail, enclosures, iif(?2, body, NULL)
-         FROM post_texts WHERE id = ?1",
-    )?;
-    ids.map(|id| statement.query_row((id, detail == Detail::Content), text))
-        .collect()
+pub fn get(conn: &Connection, id: PostId, detail: Detail) -> Result<Text> {
+    let sql = "SELECT title, url, author, excerpt, thumbnail, enclosures, iif(?2, body, NULL)
+               FROM post_texts WHERE id = ?1";
+    conn.prepare_cached(sql)?
+        .query_row((id, detail == Detail::Content), text)
 }
 
 /// With its content.
 pub fn whole(conn: &Connection, id: PostId) -> Result<Text> {
-    Ok(with_ids(conn, [id].into_iter(), Detail::Content)?.remove(0))
+    get(conn, id, Detail::Content)
 }
 
 /// The title and body that were first starred or labelled, if the publisher has replaced them since.
@@ -85,7 +82,7 @@ fn text(row: &Row) -> Result<Text> {
         excerpt,
         thumbnail,
         enclosures: row.get::<_, Enclosures>(5)?.0,
-        content: row.get::<_, Option<Body>>(6)?.map(|body| body.0),
+        content: row.get::<_, Option<Body>>(6)?.map(|body| body.0.into()),
     })
 }
 

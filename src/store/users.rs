@@ -95,8 +95,9 @@ pub fn versions(conn: &Connection, id: UserId) -> Result<Option<Versions>> {
 
 /// The number for a new entry in the journal.
 pub fn next_version(conn: &Connection, id: UserId) -> Result<i64> {
-    let sql = "UPDATE users SET version = version + 1 WHERE id = ?1 RETURNING version";
-    conn.value(sql, [id])
+    // `RETURNING` would build a temporary table, which costs more than this second statement.
+    conn.run("UPDATE users SET version = version + 1 WHERE id = ?1", [id])?;
+    conn.value("SELECT version FROM users WHERE id = ?1", [id])
 }
 
 /// Records a change that the journal does not describe.

@@ -63,7 +63,7 @@ pub fn routes() -> Router<Arc<App>> {
 /// A reply that holds these posts, written into a buffer that seldom has to grow.
 pub(super) fn json_with_posts(reply: &impl Serialize, posts: &[(Post, Text)]) -> Result<Response> {
     let bodies = posts.iter().filter_map(|(_, text)| text.content.as_ref());
-    let mut json = Vec::with_capacity(bodies.map(|body| body.len() + 1024).sum());
+    let mut json = Vec::with_capacity(bodies.map(|body| body.bytes_held() + 1024).sum());
     serde_json::to_writer(&mut json, reply).context("cannot write JSON")?;
     Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
 }

@@ -4,6 +4,7 @@ use super::feeds::group_stream;
 use crate::{
     api::apps::{Params, feed_id_of, feed_stream},
     error::Result,
+    html::Html,
     ids::{PostId, SubscriptionId},
     reader::{
         library::Library,
@@ -24,7 +25,7 @@ pub struct Item<'a> {
     feed_id: SubscriptionId,
     title: &'a str,
     author: &'a str,
-    html: &'a str,
+    html: Html,
     url: &'a str,
     is_saved: u8,
     is_read: u8,
@@ -38,7 +39,7 @@ impl<'a> Item<'a> {
             feed_id: feed_id_of(post.subscription),
             title: &text.title,
             author: text.author.as_deref().unwrap_or_default(),
-            html: text.content.as_deref().unwrap_or_default(),
+            html: text.content.clone().unwrap_or_default(),
             url: text.url.as_deref().unwrap_or_default(),
             is_saved: post.is_starred().into(),
             is_read: post.is_read().into(),

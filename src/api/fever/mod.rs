@@ -88,7 +88,12 @@ async fn answer(app: &App, bearer: &Bearer, params: &Params) -> Result<Response>
             let total: u64 = library.active().map(|each| each.feed.live.len()).sum();
             parts.insert("total_items".into(), total.into());
             let page = items::page(conn, library, numberings, params)?;
-            posts.extend(posts::with_texts(conn, page, Detail::Content)?);
+            posts.extend(posts::with_texts(
+                conn,
+                &app.reader.texts,
+                page,
+                Detail::Content,
+            )?);
         }
         let reply = Reply {
             api_version: API_VERSION,

@@ -28,7 +28,7 @@ pub async fn feed(call: &Call<'_>, in_path: &str) -> Result<Response> {
             Stream::Subscription(id) => streams.library.subscription(id)?.title(),
             _ => names::label_name(stream).unwrap_or(stream).to_owned(),
         };
-        let mut posts = posts::with_texts(conn, posts, Detail::Content)?;
+        let mut posts = posts::with_texts(conn, &call.app.reader.texts, posts, Detail::Content)?;
         let mut xml = Writer::new(Vec::new());
         let feed = xml.create_element("feed");
         let feed = feed.with_attribute(("xmlns", "http://www.w3.org/2005/Atom"));

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     api::apps::{self, Params, feed_id_of},
     error::Result,
+    html::Html,
     ids::PostId,
     reader::{
         posts::{self, Post},
@@ -59,13 +60,16 @@ pub async fn with_ids(call: &Call<'_>) -> Result<Response> {
     }
     let view = call.app.reader.view(call.bearer.user.id, |conn, library| {
         let posts = posts::with_ids(conn, library, &ids)?;
-        envelope(conn, &Streams::of(library), READING_LIST, posts, None)
+        envelope(call, conn, &Streams::of(library), READING_LIST, posts, None)
     });
     view.await
 }
 
 pub async fn of_stream(call: &Call<'_>, in_path: &str) -> Result<Response> {
-    page(call, in_path, envelope).await
+    page(call, in_path, |conn, streams, id, posts, next| {
+        envelope(call, conn, streams, id, posts, next)
+    })
+    .await
 }
 
 /// Renders a page of a stream, given its name, its posts and the id to continue after.
@@ -119,13 +123,19 @@ fn direction(params: &Params) -> Direction {
 }
 
 fn envelope(
+    call: &Call,
     conn: &Connection,
     streams: &Streams,
     id: &str,
     posts: Vec<Post>,
     next: Option<PostId>,
 ) -> Result<Response> {
-    let posts = Vec::from_iter(posts::with_texts(conn, posts, Detail::Content)?);
+    let posts = Vec::from_iter(posts::with_texts(
+        conn,
+        &call.app.reader.texts,
+        posts,
+        Detail::Content,
+    )?);
     let items = posts.iter().map(|(post, text)| {
         let arrived = arrivals::time_of(conn, post.id)?;
         Ok(Item::new(
@@ -166,7 +176,7 @@ struct Item<'a> {
     timestamp_usec: String,
     canonical: [Link<'a>; 1],
     alternate: [Link<'a>; 1],
-    summary: Summary<'a>,
+    summary: Summary,
     categories: Vec<Cow<'static, str>>,
     origin: Origin<'a>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -183,9 +193,9 @@ struct Link<'a> {
 }
 
 #[derive(Serialize)]
-struct Summary<'a> {
+struct Summary {
     direction: &'static str,
-    content: &'a str,
+    content: Html,
 }
 
 #[derive(Serialize)]
@@ -224,7 +234,7 @@ impl<'a> Item<'a> {
             alternate: link(Some("text/html")),
             summary: Summary {
                 direction: "ltr",
-                content: text.content.as_deref().unwrap_or_default(),
+                content: text.content.clone().unwrap_or_default(),
             },
             categories: categories(streams, post),
             origin: Origin {

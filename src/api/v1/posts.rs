@@ -8,6 +8,7 @@ use crate::{
         extract::{Json, Path, Query},
     },
     error::{Error, Result},
+    html::Html,
     ids::{PostId, SubscriptionId},
     reader::{
         library::Library,
@@ -48,8 +49,8 @@ pub struct Post {
     enclosures: Vec<Enclosure>,
     /// Sanitised HTML.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    content: Option<String>,
+    #[schema(value_type = Option<String>, nullable = false)]
+    content: Option<Html>,
     /// On a single post: the text that was starred or labelled, if the publisher has edited it since.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -142,7 +143,7 @@ pub async fn list_posts(
                 ..Post::new(library, post, text)
             }
         };
-        let posts = posts::with_texts(conn, page.posts, detail)?
+        let posts = posts::with_texts(conn, &app.reader.texts, page.posts, detail)?
             .map(describe)
             .collect();
         Ok(Json(Page {
@@ -159,7 +160,7 @@ pub async fn list_posts(
 pub async fn get_post(app: State, caller: Caller, Path(id): Path<PostId>) -> Result<Json<Post>> {
     let view = app.reader.view(caller.user.id, |conn, library| {
         let found = posts::with_ids(conn, library, &[id])?;
-        let (post, text) = posts::with_texts(conn, found, Detail::Content)?
+        let (post, text) = posts::with_texts(conn, &app.reader.texts, found, Detail::Content)?
             .next()
             .ok_or(Error::NotFound("post"))?;
         let saved = texts::saved(conn, post.subscription.id, post.row.id)?;

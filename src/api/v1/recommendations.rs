@@ -59,6 +59,7 @@ pub async fn list_recommendations(
         found.truncate(PAGE);
         let texts = posts::with_texts(
             conn,
+            &app.reader.texts,
             found.iter().map(|each| each.post).collect(),
             Detail::Content,
         )?;

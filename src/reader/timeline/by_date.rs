@@ -1,8 +1,10 @@
 //! Newest or oldest first: a lazy merge that opens only the feeds that can reach the page.
 
 use std::{
+    borrow::Cow,
     cmp::Reverse,
     collections::{BinaryHeap, VecDeque, binary_heap::PeekMut},
+    mem,
     ops::ControlFlow,
 };
 
@@ -21,6 +23,10 @@ use crate::{
 /// A published time and an id, with their bits flipped for newest first, so that keys always ascend.
 type Key = (i64, i64);
 
+const START: Key = (i64::MIN, i64::MIN);
+/// How many of its newest unread posts a subscription remembers.
+const LATEST: usize = 8;
+
 pub fn posts<'a>(
     conn: &Connection,
     matches: &[Matched<'a>],
@@ -28,7 +34,7 @@ pub fn posts<'a>(
     after: Option<Position>,
     count: usize,
 ) -> Result<Vec<(Position, Post<'a>)>> {
-    let start = after.map_or((i64::MIN, i64::MIN), |[time, id, _]| (time, id));
+    let start = after.map_or(START, |[time, id, _]| (time, id));
     let batch = count.div_ceil(matches.len().max(1)) + 1;
     let mut sources: Vec<_> = matches
         .iter()
@@ -68,6 +74,7 @@ struct Source<'m, 'a> {
     reached: Key,
     batch: usize,
     ready: VecDeque<PostRow>,
+    opened: bool,
     exhausted: bool,
 }
 
@@ -79,6 +86,7 @@ impl<'m, 'a> Source<'m, 'a> {
             reached,
             batch,
             ready: VecDeque::new(),
+            opened: false,
             exhausted: false,
         }
     }
@@ -92,13 +100,54 @@ impl<'m, 'a> Source<'m, 'a> {
     }
 
     fn peek(&mut self, conn: &Connection) -> Result<Option<PostRow>> {
+        if !mem::replace(&mut self.opened, true) && self.starts_at_latest_unread() {
+            self.take_latest_unread(conn)?;
+        }
         if self.ready.is_empty() && !self.exhausted {
-            let few_match = self.matched.seqs.len() <= self.batch as u64;
-            if few_match || !self.scan_dates(conn)? {
-                self.read_all_by_seq(conn)?;
-            }
+            self.read_batch(conn)?;
         }
         Ok(self.ready.front().copied())
+    }
+
+    fn starts_at_latest_unread(&self) -> bool {
+        let Matched { subscription, seqs } = self.matched;
+        let from_the_top = self.direction == Direction::Newest && self.bound() > Some(self.reached);
+        (from_the_top || subscription.unread.len() <= LATEST as u64)
+            && seqs.is_subset(&subscription.unread)
+    }
+
+    /// Most pages are made of these, so the subscription remembers them until it changes.
+    fn take_latest_unread(&mut self, conn: &Connection) -> Result<()> {
+        let Matched { subscription, seqs } = self.matched;
+        let latest = match subscription.latest_unread.get() {
+            Some(latest) => latest,
+            None => {
+                let unread = Matched {
+                    subscription,
+                    seqs: Cow::Borrowed(&subscription.unread),
+                };
+                let mut source = Source::new(&unread, Direction::Newest, START, LATEST);
+                source.read_batch(conn)?;
+                subscription
+                    .latest_unread
+                    .get_or_init(|| source.ready.into_iter().take(LATEST).collect())
+            }
+        };
+        let rows = latest.iter().filter(|row| seqs.contains(row.seq));
+        self.take(rows.copied().collect());
+        self.exhausted = latest.len() as u64 == subscription.unread.len();
+        let last = latest.last().map(|row| key(self.direction, row));
+        self.reached = self.reached.max(last.unwrap_or(START));
+        Ok(())
+    }
+
+    fn read_batch(&mut self, conn: &Connection) -> Result<()> {
+        let Matched { subscription, seqs } = self.matched;
+        if seqs.len() <= self.batch as u64 || !self.scan_dates(conn)? {
+            self.take(posts::with_seqs(conn, subscription.feed.id, seqs)?);
+            self.exhausted = true;
+        }
+        Ok(())
     }
 
     /// Reads a batch from the date index. Gives up, with false, once that has cost as much as
@@ -125,14 +174,10 @@ impl<'m, 'a> Source<'m, 'a> {
         Ok(allowance > 0)
     }
 
-    fn read_all_by_seq(&mut self, conn: &Connection) -> Result<()> {
-        let mut rows =
-            posts::with_seqs(conn, self.matched.subscription.feed.id, &self.matched.seqs)?;
+    fn take(&mut self, mut rows: Vec<PostRow>) {
         rows.retain(|row| key(self.direction, row) > self.reached);
         rows.sort_unstable_by_key(|row| key(self.direction, row));
         self.ready.extend(rows);
-        self.exhausted = true;
-        Ok(())
     }
 }
 
