@@ -1,17 +1,16 @@
 //! axum's extractors, refusing with problem documents.
 
 use axum::{
-    extract::{FromRequest, FromRequestParts},
+    body::HttpBody,
+    extract::{FromRequest, FromRequestParts, Request},
     http::{HeaderValue, header::CONTENT_TYPE},
     response::{IntoResponse, Response},
 };
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 
 use super::problem::Problem;
 use crate::error::Error;
 
-#[derive(FromRequest)]
-#[from_request(via(axum::Json), rejection(Problem))]
 pub struct Json<T>(pub T);
 
 #[derive(FromRequestParts)]
@@ -21,6 +20,19 @@ pub struct Query<T>(pub T);
 #[derive(FromRequestParts)]
 #[from_request(via(axum::extract::Path), rejection(Problem))]
 pub struct Path<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
+    type Rejection = Problem;
+
+    /// A body whose fields are all optional may be left out.
+    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
+        let json = match request.body().is_end_stream() {
+            true => axum::Json::from_bytes(b"{}"),
+            false => axum::Json::from_request(request, state).await,
+        };
+        Ok(Self(json?.0))
+    }
+}
 
 impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {

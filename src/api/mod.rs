@@ -9,7 +9,7 @@ mod greader;
 mod problem;
 pub mod v1;
 
-use std::{io, net::SocketAddr, sync::Arc};
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
 use axum::{
     Router,
@@ -20,11 +20,15 @@ use axum::{
     routing::get,
     serve::ListenerExt,
 };
+use futures_util::FutureExt;
 use tokio::net::TcpListener;
 use tower_http::{CompressionLevel, catch_panic::CatchPanicLayer, compression::CompressionLayer};
 
 use self::problem::Problem;
 use crate::app::App;
+
+/// How long a stop waits for the requests under way, so that a stalled client cannot prevent it.
+const GRACE: Duration = Duration::from_secs(5);
 
 pub fn router(app: Arc<App>) -> Router {
     let apis = Router::new()
@@ -55,12 +59,13 @@ pub async fn serve(app: &App, listener: TcpListener, router: Router) -> io::Resu
             tracing::debug!("cannot set TCP_NODELAY: {error}");
         }
     });
-    axum::serve(
-        listener,
-        router.into_make_service_with_connect_info::<SocketAddr>(),
-    )
-    .with_graceful_shutdown(app.stopping.clone().cancelled_owned())
-    .await
+    let service = router.into_make_service_with_connect_info::<SocketAddr>();
+    let serving = axum::serve(listener, service)
+        .with_graceful_shutdown(app.stopping.clone().cancelled_owned());
+    tokio::select! {
+        served = serving => served,
+        () = app.stopping.cancelled().then(|()| tokio::time::sleep(GRACE)) => Ok(()),
+    }
 }
 
 /// Over loopback, compressing takes longer than sending. A local proxy's clients are further away.

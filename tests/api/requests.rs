@@ -96,6 +96,10 @@ async fn every_other_fault_is_a_problem_document_too() {
             .await
             .problem(status);
     }
+    ann.send(Method::POST, "/refresh", Value::Null).await.ok();
+    ann.send(Method::POST, "/folders", Value::Null)
+        .await
+        .problem(422);
     ann.send(Method::PUT, "/counts", Value::Null)
         .await
         .problem(405);
