@@ -4,7 +4,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Parser, ValueEnum};
 
 /// Measures Roarfeed, and Miniflux if given, and prints a Markdown table.
-#[derive(Clone, Parser)]
+#[derive(Parser)]
 pub struct Options {
     /// The groups of rows to measure besides the import's [default: all]
     #[arg(value_enum)]

@@ -19,14 +19,8 @@ const ADDED: usize = 9;
 const POLL_ALONE: &str = "Group: a new post in each feed, before anybody joins";
 
 pub fn measure(options: &Options, server: impl Server + 'static) -> Result<Vec<Row>> {
-    let corpus = Corpus::new(
-        FEEDS + ADDED,
-        POSTS,
-        &Options {
-            folders: 1,
-            ..options.clone()
-        },
-    );
+    let mut corpus = Corpus::new(FEEDS + ADDED, POSTS, options);
+    corpus.folders = 1;
     let mut bench = Bench::new(Box::new(server), corpus)?;
     let opml = bench.publishers.opml(&bench.corpus);
     import(
