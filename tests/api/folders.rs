@@ -197,6 +197,7 @@ async fn a_folder_counts_each_subscription_once_and_keeps_its_own_order() {
 
     let counts = json!({
         "total": 3,
+        "searches": {},
         "folders": { outer.to_string(): 3, inner.to_string(): 3 },
         "subscriptions": { a.to_string(): 2, b.to_string(): 1 },
     });

@@ -47,7 +47,7 @@ async fn unsubscribing_keeps_the_stars_and_subscribing_again_brings_back_the_res
     let reply = ann.delete(&format!("/subscriptions/{subscription}")).await;
     assert_eq!(
         ann.get("/counts").await,
-        json!({ "total": 0, "folders": {}, "subscriptions": {} })
+        json!({ "total": 0, "folders": {}, "subscriptions": {}, "searches": {} })
     );
     assert!(ann.posts("").await.is_empty() && ann.subscriptions().await.is_empty());
     let starred = ann.posts("starred=true").await;
