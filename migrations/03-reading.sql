@@ -11,6 +11,8 @@ CREATE TABLE subscriptions (
     ever_direct INTEGER NOT NULL DEFAULT 0 CHECK (ever_direct IN (direct, 1)),
     -- Held directly or through a group. Otherwise retired: it keeps its state and stars.
     active      INTEGER NOT NULL DEFAULT 0 CHECK (active IN (direct, 1)),
+    -- The user always wants the text of the posts' own pages.
+    full_text   INTEGER NOT NULL DEFAULT 0 CHECK (full_text IN (0, 1)),
     read        BLOB NOT NULL,
     UNIQUE (user_id, feed_id)
 ) STRICT;

@@ -73,6 +73,8 @@ pub enum Group {
     NewPosts,
     /// Such re-polls for 100 users who have rules
     Rules,
+    /// Fair and folded pages
+    Timelines,
     /// A re-poll of many feeds that answer 304, on a database of its own and without the import
     Unchanged,
     /// A group with many members, on a database of its own and without the import

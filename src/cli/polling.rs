@@ -1,5 +1,12 @@
+use std::time::Duration;
+
+use tokio::time::timeout;
+
 use super::{print, progress_bar, serve::stop_on_signal};
 use crate::{app::App, reader::search::indexer};
+
+/// The pages that `refresh` does not reach in this time stay queued.
+const FULL_TEXT_TIME: Duration = Duration::from_secs(60);
 
 pub async fn work(app: &App) -> anyhow::Result<()> {
     stop_on_signal(app.stopping.clone())?;
@@ -24,6 +31,10 @@ pub async fn refresh(app: &App) -> anyhow::Result<()> {
         .stopping
         .run_until_cancelled(indexer::catch_up(&app.store));
     indexed.await.transpose()?;
+    let pages = timeout(FULL_TEXT_TIME, app.polling.fetch_queued_full_texts());
+    if let Some(Ok(fetched)) = app.stopping.run_until_cancelled(pages).await {
+        fetched?;
+    }
     print(&format!(
         "Feeds polled: {}\nFailed: {}\n",
         tally.polled, tally.failed

@@ -1,6 +1,7 @@
 //! Joins the worker to the store, and holds the rules about fetching that every protocol shares.
 
 mod downloads;
+mod full_text;
 mod icons;
 mod ingest;
 mod memory;
@@ -16,10 +17,10 @@ use roarfeed_worker::{
     scheduler::{Scheduler, Tally},
 };
 use tokio::sync::{Notify, OnceCell};
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use self::storage::{Claims, WorkerStorage};
-pub use self::{icons::SiteIcon, settings::Settings};
+pub use self::{full_text::Failed, icons::SiteIcon, settings::Settings};
 use crate::{
     error::Result,
     ids::FeedId,
@@ -51,9 +52,10 @@ impl Polling {
         })
     }
 
-    /// Polls feeds as they fall due.
-    pub async fn work(&self, stopping: &CancellationToken) -> anyhow::Result<()> {
+    /// Polls feeds as they fall due, and fetches the full texts that are queued.
+    pub async fn work(self: &Arc<Self>, stopping: &CancellationToken) -> anyhow::Result<()> {
         let mut scheduler = self.scheduler(Claims::WhenDue).await?;
+        let _pages = AbortOnDropHandle::new(tokio::spawn(self.clone().keep_fetching_full_texts()));
         stopping
             .run_until_cancelled(scheduler.run(&self.wake))
             .await;

@@ -25,6 +25,7 @@ use crate::{
     },
 };
 
+#[derive(Clone)]
 pub struct Library {
     pub user: UserId,
     pub versions: Versions,
@@ -35,10 +36,13 @@ pub struct Library {
     pub subscriptions: Vec<Arc<Subscription>>,
 }
 
+#[derive(Clone)]
 pub struct Subscription {
     pub id: SubscriptionId,
     /// False once retired, when only its starred and labelled posts can be seen.
     pub active: bool,
+    /// The user reads the posts' own pages, where those could be fetched.
+    pub full_text: bool,
     pub feed: Feed,
     pub read: RoaringBitmap,
     pub unread: RoaringBitmap,
@@ -178,6 +182,7 @@ impl Subscription {
         Ok(Arc::new(Self {
             id: row.id,
             active: row.active,
+            full_text: row.full_text,
             unread: &feed.live - &row.read,
             read: row.read,
             starred: labelled.remove(&STAR).unwrap_or_default(),

@@ -3,6 +3,7 @@
 mod access;
 pub mod changes;
 pub mod counts;
+pub mod duplicates;
 pub mod folders;
 mod grants;
 pub mod groups;
@@ -46,6 +47,7 @@ pub struct Reader {
     pub numberings: streams::Numberings,
     pub tallies: Tallies,
     pub dates: Dates,
+    pub stories: duplicates::Known,
 }
 
 impl Reader {
@@ -59,6 +61,7 @@ impl Reader {
             numberings: Default::default(),
             tallies: Tallies::default(),
             dates: Dates::default(),
+            stories: duplicates::Known::default(),
         }
     }
 

@@ -14,7 +14,7 @@ use crate::{
     store::{
         Connection,
         arrivals::{self, Arrival},
-        feeds,
+        feeds, full_texts,
         posts::{self, PostRow},
         saves, subscriptions,
         texts::{Detail, Text},
@@ -134,18 +134,31 @@ pub fn with_ids<'a>(
         .collect()
 }
 
-/// Pairs each post with its text.
+/// Pairs each post with its text: its page's, if it has that and its subscription asks for it.
 pub fn with_texts<'a>(
     conn: &Connection,
     texts: &Texts,
     posts: Vec<Post<'a>>,
     detail: Detail,
 ) -> Result<impl Iterator<Item = (Post<'a>, Text)> + use<'a>> {
-    let texts: Vec<_> = posts
+    let mut texts: Vec<_> = posts
         .iter()
         .map(|post| texts.of(conn, post, detail))
         .collect::<Result<_>>()?;
+    for (post, text) in posts.iter().zip(&mut texts) {
+        if post.subscription.full_text && detail == Detail::Content {
+            use_full_text(conn, post, text)?;
+        }
+    }
     Ok(posts.into_iter().zip(texts))
+}
+
+/// Swaps the feed's content for the page's, if the post has that.
+pub fn use_full_text(conn: &Connection, post: &Post, text: &mut Text) -> Result<()> {
+    if let Some(content) = full_texts::content(conn, post.row.id)? {
+        text.content = Some(content.into());
+    }
+    Ok(())
 }
 
 fn visible_in(

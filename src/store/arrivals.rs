@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Posts that arrived together. The nth of `seqs` has the id `first_id + n`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Arrival {
     pub first_id: PostId,
     pub feed: FeedId,

@@ -9,7 +9,7 @@ use crate::{
     time::Timestamp,
 };
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Feed {
     pub id: FeedId,
     pub about: About,
@@ -22,7 +22,7 @@ pub struct Feed {
     pub revision: i64,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct About {
     /// Where the feed is fetched from. `None` for an archive feed, and once hidden.
     pub url: Option<String>,

@@ -10,6 +10,7 @@ use url::Url;
 use super::{
     arrivals, feeds, index,
     sql::{Sql, blob},
+    stories,
     texts::{self, Text},
 };
 use crate::{
@@ -79,6 +80,16 @@ impl Prepared {
         )
     }
 
+    fn note_story(
+        &self,
+        conn: &Connection,
+        post: (FeedId, u32),
+        published: Timestamp,
+    ) -> Result<()> {
+        let Post { title, url, .. } = &self.post;
+        stories::note(conn, post, title, url.as_deref(), published)
+    }
+
     fn write_identity(&self, conn: &Connection, feed: FeedId, seq: u32) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO post_identities VALUES (?1, ?2, ?3)";
         conn.run(sql, (feed, seq, self.identity.to_bytes()))
@@ -134,6 +145,7 @@ pub fn add(
                     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
         new.write_text(conn, text, id)?;
         new.write_identity(conn, feed, seq)?;
+        new.note_story(conn, (feed, seq), published(new))?;
     }
 
     let times = || {
@@ -158,12 +170,12 @@ pub fn add(
 /// Replaces a post's text, unless it is pruned or would come out the same. Its time stays.
 pub fn edit(conn: &Connection, feed: FeedId, seq: u32, edited: &Prepared) -> Result<()> {
     edited.write_identity(conn, feed, seq)?;
-    let find = "SELECT id FROM posts WHERE feed_id = ?1 AND seq = ?2";
+    let find = "SELECT id, published FROM posts WHERE feed_id = ?1 AND seq = ?2";
     let replace = "UPDATE post_texts SET revision = revision + 1,
             (title, url, author, excerpt, thumbnail, enclosures, body) = (?2, ?3, ?4, ?5, ?6, ?7, ?8)
         WHERE id = ?1 AND (title, url, author, excerpt, thumbnail, enclosures, body)
             IS NOT (?2, ?3, ?4, ?5, ?6, ?7, ?8)";
-    if let Some(id) = conn.first(find, (feed, seq), |row| row.get(0))?
+    if let Some((id, published)) = conn.first(find, (feed, seq), |row| row.try_into())?
         && edited.write_text(conn, replace, id)? > 0
     {
         conn.run(
@@ -171,6 +183,7 @@ pub fn edit(conn: &Connection, feed: FeedId, seq: u32, edited: &Prepared) -> Res
             [feed],
         )?;
         index::enqueue(conn, feed, &[seq].into())?;
+        edited.note_story(conn, (feed, seq), published)?;
     }
     Ok(())
 }

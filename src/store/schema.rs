@@ -11,6 +11,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/03-reading.sql"),
     include_str!("../../migrations/04-groups.sql"),
     include_str!("../../migrations/05-search.sql"),
+    include_str!("../../migrations/06-timelines.sql"),
 ];
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"Roar");

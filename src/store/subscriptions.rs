@@ -12,13 +12,14 @@ pub struct SubscriptionRow {
     pub direct: bool,
     /// False once retired.
     pub active: bool,
+    pub full_text: bool,
     pub read: RoaringBitmap,
 }
 
 macro_rules! select {
     ($rest:literal) => {
         concat!(
-            "SELECT id, feed_id, title, direct, active, read FROM subscriptions ",
+            "SELECT id, feed_id, title, direct, active, full_text, read FROM subscriptions ",
             $rest
         )
     };
@@ -54,7 +55,7 @@ pub fn to_feed(conn: &Connection, user: UserId, feed: FeedId) -> Result<Option<S
 /// The user's subscription to the feed that has this address. The address that a feed has moved to
 /// counts only for somebody who once gave its own.
 pub fn at_address(conn: &Connection, user: UserId, url: &str) -> Result<Option<SubscriptionRow>> {
-    let sql = "SELECT s.id, feed_id, s.title, direct, active, read
+    let sql = "SELECT s.id, feed_id, s.title, direct, active, full_text, read
                FROM feeds f CROSS JOIN subscriptions s ON s.user_id = ?1 AND s.feed_id = f.id
                WHERE (f.url = ?2 OR f.moved_to = ?2) AND (f.url = ?2 OR ever_direct)
                ORDER BY direct DESC, f.url = ?2 DESC";
@@ -78,6 +79,11 @@ pub fn set_title(conn: &Connection, id: SubscriptionId, title: Option<&str>) -> 
     .map(drop)
 }
 
+pub fn set_full_text(conn: &Connection, id: SubscriptionId, always: bool) -> Result<()> {
+    let sql = "UPDATE subscriptions SET full_text = ?2 WHERE id = ?1";
+    conn.run(sql, (id, always)).map(drop)
+}
+
 pub fn set_grants(conn: &Connection, id: SubscriptionId, direct: bool, active: bool) -> Result<()> {
     let sql =
         "UPDATE subscriptions SET direct = ?2, active = ?3, ever_direct = max(ever_direct, ?2)
@@ -99,13 +105,14 @@ pub fn set_read(conn: &Connection, id: SubscriptionId, read: &RoaringBitmap) -> 
 }
 
 fn subscription(row: &Row) -> Result<SubscriptionRow> {
-    let (id, feed, title, direct, active) = row.try_into()?;
+    let (id, feed, title, direct, active, full_text) = row.try_into()?;
     Ok(SubscriptionRow {
         id,
         feed,
         title,
         direct,
         active,
-        read: bitmap(row, 5)?,
+        full_text,
+        read: bitmap(row, 6)?,
     })
 }

@@ -173,6 +173,7 @@ async fn another_users_id_is_not_found_and_changes_nothing() {
             none.clone(),
         ),
         ("GET", format!("/posts/{post}"), none.clone()),
+        ("POST", format!("/posts/{post}/full-text"), none.clone()),
         (
             "POST",
             "/posts/state".into(),

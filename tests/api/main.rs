@@ -2,9 +2,12 @@
 
 mod accounts;
 mod cli;
+mod duplicates;
 mod events;
+mod fair;
 mod folders;
 mod folders_model;
+mod full_text;
 mod groups;
 mod groups_model;
 mod harness;

@@ -89,7 +89,7 @@ async fn every_other_fault_is_a_problem_document_too() {
         ("/posts?limit=201", 400),
         ("/posts?status=new", 400),
         ("/posts?cursor=abc", 400),
-        ("/posts?order=oldest&cursor=0.1.2.3.4", 400),
+        ("/posts?order=oldest&cursor=0.1.2.3.4.5", 400),
         ("/posts/state?ids=1,x", 400),
     ] {
         ann.send(Method::GET, path, Value::Null)

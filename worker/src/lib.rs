@@ -1,5 +1,6 @@
 //! Schedules, fetches, parses and cleans feeds. Knows no users and no SQL.
 
+pub mod article;
 mod compute;
 pub mod discovery;
 pub mod document;
@@ -14,6 +15,7 @@ pub mod opml;
 pub mod page;
 pub mod poll;
 pub mod scheduler;
+pub mod story;
 
 pub use compute::compute;
 pub use feed_url::{BadAddress, FeedUrl};

@@ -9,6 +9,7 @@ mod repoll;
 mod rules;
 mod search;
 mod sync;
+mod timelines;
 
 use anyhow::Result;
 
@@ -34,6 +35,7 @@ const AFTER_IMPORT: &[(Group, Measure)] = &[
     (Group::Memory, memory),
     (Group::NewPosts, repoll::new_posts),
     (Group::Rules, rules::repoll),
+    (Group::Timelines, timelines::pages),
 ];
 
 pub fn measure<S: Server + 'static>(

@@ -93,9 +93,11 @@ impl Server for Roarfeed {
 
     fn wait_for_index(&self) -> Result<()> {
         let (conn, start) = (self.database()?, Instant::now());
-        while conn.query_row("SELECT EXISTS (SELECT 1 FROM unindexed)", [], |row| {
-            row.get(0)
-        })? {
+        while conn.query_row(
+            "SELECT EXISTS (SELECT 1 FROM unindexed) OR EXISTS (SELECT 1 FROM new_story_keys)",
+            [],
+            |row| row.get(0),
+        )? {
             ensure!(
                 start.elapsed().as_secs() < 600,
                 "the index did not catch up"

@@ -15,7 +15,7 @@ use crate::{
     reader::{
         self,
         counts::{self, AllCounts},
-        labels,
+        duplicates, labels,
         marks::{self, Bounds},
         posts,
         selection::{Selection, Status},
@@ -94,6 +94,8 @@ pub struct StateChange {
     ids: Vec<PostId>,
     read: Option<bool>,
     starred: Option<bool>,
+    /// Applies `read` to the posts' `duplicates` too.
+    fold: Option<bool>,
     /// Names. A label is made when it is first used.
     #[serde(default)]
     #[schema(max_items = 100)]
@@ -128,6 +130,16 @@ pub async fn set_state(
             Change::UNSTAR
         }
     });
+    let twins = match body.fold == Some(true) && read.is_some() {
+        true => {
+            app.reader
+                .view(caller.user.id, |conn, library| {
+                    duplicates::of(conn, library, &app.reader.stories, &body.ids)
+                })
+                .await?
+        }
+        false => Vec::new(),
+    };
     let write = app.store.write(|conn| {
         let posts = posts::locate(conn, caller.user.id, &body.ids)?;
         if posts.len() < body.ids.len() {
@@ -149,6 +161,14 @@ pub async fn set_state(
         for change in changes {
             marks::set(conn, caller.user.id, &posts, change, Timestamp::now())?;
         }
+        // As a bulk mark, so that "recently read" lists only the post that was opened.
+        let change = if body.read == Some(true) {
+            Change::BulkRead
+        } else {
+            Change::Unread
+        };
+        let twins = posts::locate(conn, caller.user.id, &twins)?;
+        marks::set(conn, caller.user.id, &twins, change, Timestamp::now())?;
         Ok(NoContent)
     });
     write.await

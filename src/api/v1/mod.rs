@@ -9,6 +9,7 @@ mod labels;
 mod marks;
 mod opml;
 mod polling;
+mod post;
 mod posts;
 mod recommendations;
 mod rules;
@@ -52,7 +53,8 @@ fn documented_routes() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(polling::refresh))
         .routes(routes!(polling::icon))
         .routes(routes!(posts::list_posts))
-        .routes(routes!(posts::get_post))
+        .routes(routes!(post::get_post))
+        .routes(routes!(post::fetch_full_text))
         .routes(routes!(marks::get_states, marks::set_state))
         .routes(routes!(marks::mark_read))
         .routes(routes!(undo::list_actions))

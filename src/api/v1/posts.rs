@@ -5,19 +5,23 @@ use super::State;
 use crate::{
     api::{
         auth::Caller,
-        extract::{Json, Path, Query},
+        extract::{Json, Query},
     },
     error::{Error, Result},
     html::Html,
     ids::{PostId, SubscriptionId},
     reader::{
+        duplicates::Twin,
         library::Library,
         posts,
         query::highlight::Highlights,
         selection::{Selection, Status},
         timeline::{self, Order},
     },
-    store::texts::{self, Detail, Text},
+    store::{
+        full_texts,
+        texts::{Detail, Text},
+    },
     time::Timestamp,
 };
 
@@ -51,10 +55,22 @@ pub struct Post {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>, nullable = false)]
     content: Option<Html>,
+    /// True when `content` is the text of the post's own page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    full_text: Option<bool>,
+    /// Why `content` is the feed's text, though the page's was wanted. In plain words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    full_text_error: Option<String>,
+    /// With `fold`: the same story in the user's other feeds, if any has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    duplicates: Option<Vec<Duplicate>>,
     /// On a single post: the text that was starred or labelled, if the publisher has edited it since.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
-    saved: Option<SavedText>,
+    pub(super) saved: Option<SavedText>,
     /// With `q` and `highlight`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -69,8 +85,17 @@ pub struct Enclosure {
 
 #[derive(Serialize, ToSchema)]
 pub struct SavedText {
-    title: String,
-    content: String,
+    pub(super) title: String,
+    pub(super) content: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Duplicate {
+    id: PostId,
+    subscription_id: SubscriptionId,
+    #[schema(required)]
+    url: Option<String>,
+    read: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -97,6 +122,8 @@ pub struct Paging {
     content: Option<bool>,
     /// Says where the words of `q` stand in each post.
     highlight: Option<bool>,
+    /// Shows a story once, however many of the user's feeds have it.
+    fold: Option<bool>,
 }
 
 /// List a page of a timeline
@@ -112,6 +139,7 @@ pub async fn list_posts(
         status: paging.status.unwrap_or_default(),
         order: paging.order.unwrap_or_default(),
         seed: paging.seed.unwrap_or_else(|| fastrand::u64(..)),
+        fold: (paging.fold == Some(true)).then_some(&app.reader.stories),
         limit: paging.limit.unwrap_or(DEFAULT_LIMIT),
         cursor: paging.cursor.as_deref(),
         now: Timestamp::now(),
@@ -135,39 +163,26 @@ pub async fn list_posts(
         } else {
             Detail::Excerpt
         };
-        let describe = |(post, mut text): (_, Text)| {
+        let describe = |(post, mut text): (posts::Post, Text)| {
             let highlights = query.as_ref().map(|query| Highlights::new(query, &text));
             text.content.take_if(|_| !content);
-            Post {
+            let mut described = Post {
                 highlights,
                 ..Post::new(library, post, text)
+            };
+            described.name_twins(page.twins.get(&post.id).map_or(&[], Vec::as_slice));
+            if content && post.subscription.full_text {
+                described.tell_of_full_text(full_texts::state(conn, post.row.id)?);
             }
+            Ok(described)
         };
         let posts = posts::with_texts(conn, &app.reader.texts, page.posts, detail)?
             .map(describe)
-            .collect();
+            .collect::<Result<_>>()?;
         Ok(Json(Page {
             posts,
             next: page.next,
             up_to: page.up_to,
-        }))
-    });
-    view.await
-}
-
-/// Get a post, with its content
-#[utoipa::path(get, path = "/posts/{id}", params(("id" = PostId, Path)), responses((status = OK, body = Post)))]
-pub async fn get_post(app: State, caller: Caller, Path(id): Path<PostId>) -> Result<Json<Post>> {
-    let view = app.reader.view(caller.user.id, |conn, library| {
-        let found = posts::with_ids(conn, library, &[id])?;
-        let (post, text) = posts::with_texts(conn, &app.reader.texts, found, Detail::Content)?
-            .next()
-            .ok_or(Error::NotFound("post"))?;
-        let saved = texts::saved(conn, post.subscription.id, post.row.id)?;
-        let saved = saved.map(|(title, content)| SavedText { title, content });
-        Ok(Json(Post {
-            saved,
-            ..Post::new(library, post, text)
         }))
     });
     view.await
@@ -197,8 +212,26 @@ impl Post {
                 })
                 .collect(),
             content: text.content,
+            full_text: None,
+            full_text_error: None,
+            duplicates: None,
             saved: None,
             highlights: None,
         }
+    }
+
+    pub(super) fn name_twins(&mut self, twins: &[Twin]) {
+        let duplicate = |Twin { post, url }: &Twin| Duplicate {
+            id: post.id,
+            subscription_id: post.subscription.id,
+            url: url.clone(),
+            read: post.is_read(),
+        };
+        self.duplicates = (!twins.is_empty()).then(|| twins.iter().map(duplicate).collect());
+    }
+
+    pub(super) fn tell_of_full_text(&mut self, state: Option<Result<(), String>>) {
+        self.full_text = (state == Some(Ok(()))).then_some(true);
+        self.full_text_error = state.and_then(Result::err);
     }
 }

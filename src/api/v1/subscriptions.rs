@@ -14,7 +14,7 @@ use crate::{
     error::Result,
     ids::{FolderId, SubscriptionId, UserId},
     reader::{counts, library, subscriptions, undo},
-    store::{Connection, feeds},
+    store::{self, Connection, feeds},
     time::Timestamp,
 };
 
@@ -29,6 +29,8 @@ pub struct Subscription {
     site_url: Option<String>,
     /// Empty at the top level.
     folder_ids: Vec<FolderId>,
+    /// Posts come with the text of their own pages, where that can be had.
+    full_text: bool,
     /// The last poll's fault, in plain words.
     #[schema(required)]
     error: Option<String>,
@@ -80,9 +82,10 @@ pub struct SubscriptionEdit {
     #[serde(default, deserialize_with = "present")]
     title: Option<Option<String>>,
     folder_ids: Option<Vec<FolderId>>,
+    full_text: Option<bool>,
 }
 
-/// Rename a subscription or change its folders
+/// Change a subscription's title, folders or full text setting
 #[utoipa::path(patch, path = "/subscriptions/{id}", params(("id" = SubscriptionId, Path)), request_body = SubscriptionEdit, responses((status = OK, body = Subscription)))]
 pub async fn edit_subscription(
     app: State,
@@ -95,6 +98,9 @@ pub async fn edit_subscription(
         subscriptions::get(conn, user, id)?;
         if let Some(title) = &edit.title {
             subscriptions::rename(conn, user, id, title.as_deref())?;
+        }
+        if let Some(always) = edit.full_text {
+            store::subscriptions::set_full_text(conn, id, always)?;
         }
         if let Some(folders) = &edit.folder_ids {
             subscriptions::set_folders(conn, user, id, folders)?;
@@ -226,6 +232,7 @@ impl Subscription {
             title: subscription.title(),
             site_url: feed.about.site_url.clone(),
             folder_ids,
+            full_text: subscription.full_text,
             error: feed.about.error.clone(),
             gone: schedule.gone,
             moved: feed.about.moved,

@@ -14,13 +14,14 @@ use crate::{
     store::{
         Connection, Store, feeds,
         index::{self, Entry},
-        ingest, posts, texts,
+        ingest, posts, stories, texts,
     },
 };
 
 /// The larger a batch, the less each post costs, and the longer a person's write may wait for it.
 const BATCH_BYTES: usize = 2 << 20;
 const BATCH_POSTS: usize = 4_000;
+const BATCH_STORY_KEYS: i64 = 40_000;
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 /// One feed's part of a batch.
@@ -55,6 +56,11 @@ pub async fn catch_up(store: &Store) -> Result<()> {
         let (parts, full) = store.read(prepare).await?;
         if !parts.is_empty() {
             store.ingest(|conn| write(conn, &parts)).await?;
+        }
+        // Moving story keys costs much the same for few as for many, so in a rush they pile up.
+        let keys = store.read(|conn| Ok(stories::count_new(conn)?)).await?;
+        if keys > if full { BATCH_STORY_KEYS } else { 0 } {
+            store.ingest(|conn| Ok(stories::settle(conn)?)).await?;
         }
         if !full {
             return Ok(());

@@ -174,7 +174,7 @@ fn look_up(
     Ok(scan.is_continue().then_some(hits))
 }
 
-fn read_and_match(
+pub(super) fn read_and_match(
     conn: &Connection,
     query: &Query,
     subscription: &Subscription,

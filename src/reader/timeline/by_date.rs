@@ -67,7 +67,7 @@ pub fn posts<'a>(
 }
 
 /// One subscription's matching posts in order, read in batches that double.
-struct Source<'m, 'a> {
+pub struct Source<'m, 'a> {
     matched: &'m Matched<'a>,
     direction: Direction,
     /// All up to this key have been read.
@@ -79,7 +79,7 @@ struct Source<'m, 'a> {
 }
 
 impl<'m, 'a> Source<'m, 'a> {
-    fn new(matched: &'m Matched<'a>, direction: Direction, reached: Key, batch: usize) -> Self {
+    pub fn new(matched: &'m Matched<'a>, direction: Direction, reached: Key, batch: usize) -> Self {
         Self {
             matched,
             direction,
@@ -89,6 +89,11 @@ impl<'m, 'a> Source<'m, 'a> {
             opened: false,
             exhausted: false,
         }
+    }
+
+    pub fn pop(&mut self, conn: &Connection) -> Result<Option<PostRow>> {
+        self.peek(conn)?;
+        Ok(self.ready.pop_front())
     }
 
     /// A key that no post of the feed precedes. `None` if they all lie on earlier pages.

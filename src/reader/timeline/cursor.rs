@@ -10,17 +10,27 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Cursor {
     pub order: Order,
-    pub up_to: PostId,
+    pub start: Moment,
     pub after: Position,
+}
+
+/// When the first page was made, by the highest id and the user's version then.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub up_to: PostId,
+    pub version: i64,
 }
 
 impl Cursor {
     pub fn parse(text: &str, order: Order) -> Result<Self> {
-        let numbers: Result<Vec<i64>, _> = text.splitn(6, '.').map(str::parse).collect();
+        let numbers: Result<Vec<i64>, _> = text.splitn(7, '.').map(str::parse).collect();
         match numbers.as_deref() {
-            Ok(&[tag, up_to, a, b, c]) if tag == order as i64 => Ok(Self {
+            Ok(&[tag, up_to, version, a, b, c]) if tag == order as i64 => Ok(Self {
                 order,
-                up_to: PostId(up_to),
+                start: Moment {
+                    up_to: PostId(up_to),
+                    version,
+                },
                 after: [a, b, c],
             }),
             _ => Err(Error::Invalid(
@@ -33,6 +43,7 @@ impl Cursor {
 impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [a, b, c] = self.after;
-        write!(f, "{}.{}.{a}.{b}.{c}", self.order as i64, self.up_to)
+        let Moment { up_to, version } = self.start;
+        write!(f, "{}.{up_to}.{version}.{a}.{b}.{c}", self.order as i64)
     }
 }

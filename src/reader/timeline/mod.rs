@@ -3,15 +3,25 @@
 mod by_date;
 mod cursor;
 pub mod dates;
+mod fair;
 mod recent;
-mod searched;
+mod rewind;
 mod shuffle;
+mod sifted;
+mod view;
+
+use std::collections::HashMap;
 
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use self::{cursor::Cursor, dates::Dates};
+use self::{
+    cursor::{Cursor, Moment},
+    dates::Dates,
+    view::View,
+};
 use super::{
+    duplicates::{Known, Stories, Twin},
     library::Library,
     posts::Post,
     selection::{Matched, Selection, Status},
@@ -23,6 +33,7 @@ use crate::{
     time::Timestamp,
 };
 
+/// `fair` gives each subscription's newest post, then each one's second, and so on.
 /// `recent` lists the posts read one by one in the last 30 days, the last read first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
@@ -32,6 +43,7 @@ pub enum Order {
     Oldest,
     Random,
     Recent,
+    Fair,
 }
 
 pub struct Request<'a> {
@@ -39,6 +51,8 @@ pub struct Request<'a> {
     pub status: Status,
     pub order: Order,
     pub seed: u64,
+    /// Shows a story once, however many feeds have it.
+    pub fold: Option<&'a Known>,
     pub limit: usize,
     pub cursor: Option<&'a str>,
     pub now: Timestamp,
@@ -47,6 +61,8 @@ pub struct Request<'a> {
 
 pub struct Page<'a> {
     pub posts: Vec<Post<'a>>,
+    /// By post, when folding.
+    pub twins: HashMap<PostId, Vec<Twin<'a>>>,
     pub next: Option<String>,
     /// The highest id at the time of the first page.
     pub up_to: PostId,
@@ -54,6 +70,9 @@ pub struct Page<'a> {
 
 /// Where a post stands in an order, in that order's own terms.
 type Position = [i64; 3];
+type Found<'a> = Vec<(Position, Post<'a>)>;
+/// Gives some number of the posts that follow a position.
+type InOrder<'f, 'a> = dyn Fn(&[Matched<'a>], Option<Position>, usize) -> Result<Found<'a>> + 'f;
 
 pub fn page<'a>(conn: &Connection, library: &'a Library, request: &Request) -> Result<Page<'a>> {
     let order = request.order;
@@ -61,15 +80,60 @@ pub fn page<'a>(conn: &Connection, library: &'a Library, request: &Request) -> R
         .cursor
         .map(|text| Cursor::parse(text, order))
         .transpose()?;
-    let up_to = cursor.map_or(library.versions.last_id, |cursor| cursor.up_to);
+    let now = Moment {
+        up_to: library.versions.last_id,
+        version: library.versions.user,
+    };
+    let start = cursor.map_or(now, |cursor| cursor.start);
     let after = cursor.map(|cursor| cursor.after);
-    let query = request.selection.query(library)?;
-    let scope = request
-        .selection
-        .scope(library, request.status, query.as_ref())?;
+    let view = View::new(library, request.selection, request.status)?;
+    let mut stories = request.fold.map(|known| Stories::new(conn, library, known));
 
+    // One more than is asked for shows whether there is a next page.
+    let count = request.limit + 1;
+    let mut found = posts(conn, &view, request, stories.as_mut(), start, after, count)?;
+    let more = found.len() == count;
+    found.truncate(request.limit);
+    let next = found.last().filter(|_| more);
+    let mut twins = HashMap::new();
+    if let Some(stories) = &mut stories {
+        for (_, post) in &found {
+            twins.insert(post.id, stories.twins(post)?.to_vec());
+        }
+    }
+    Ok(Page {
+        next: next.map(|&(after, _)| {
+            Cursor {
+                order,
+                start,
+                after,
+            }
+            .to_string()
+        }),
+        posts: found.into_iter().map(|(_, post)| post).collect(),
+        twins,
+        up_to: start.up_to,
+    })
+}
+
+fn posts<'a>(
+    conn: &Connection,
+    view: &View<'a>,
+    request: &Request,
+    stories: Option<&mut Stories<'_, 'a>>,
+    start: Moment,
+    after: Option<Position>,
+    count: usize,
+) -> Result<Found<'a>> {
+    // What was read stays listed, whatever its twins.
+    let mut stories = stories.filter(|_| request.order != Order::Recent);
+    let is_plain = stories.is_none() && view.query.is_none();
+    let shown = |post: &Post<'a>| match &mut stories {
+        Some(stories) => Ok(!stories.is_folded(post, |twin| view.has(conn, twin))?),
+        None => Ok(true),
+    };
     let by_date = |matches: &[Matched<'a>], direction, after, count| {
-        let next = match query {
+        let next = match view.query {
             Some(_) => request.dates.next(conn, matches, direction, after, count)?,
             None => None,
         };
@@ -81,31 +145,21 @@ pub fn page<'a>(conn: &Connection, library: &'a Library, request: &Request) -> R
             count,
         )
     };
-    let in_order = |matches: &[Matched<'a>], after, count| match order {
-        Order::Newest => by_date(matches, Direction::Newest, after, count),
-        Order::Oldest => by_date(matches, Direction::Oldest, after, count),
-        Order::Random => shuffle::posts(conn, library, matches, request.seed, up_to, after, count),
-        Order::Recent => recent::posts(conn, library.user, matches, after, count, request.now),
+    let (library, seed) = (view.library, request.seed);
+    let in_order: &InOrder<'_, 'a> = match request.order {
+        Order::Newest => &|matches, after, count| by_date(matches, Direction::Newest, after, count),
+        Order::Oldest => &|matches, after, count| by_date(matches, Direction::Oldest, after, count),
+        Order::Random => &|matches, after, count| {
+            shuffle::posts(conn, library, matches, seed, start.up_to, after, count)
+        },
+        Order::Recent => &|matches, after, count| {
+            recent::posts(conn, library.user, matches, after, count, request.now)
+        },
+        // A post's turn depends on the posts before it, so it cannot be sifted afterwards.
+        Order::Fair => return fair::posts(conn, view, request, start, after, count, shown),
     };
-    // One more than is asked for shows whether there is a next page.
-    let count = request.limit + 1;
-    let mut found = match &query {
-        Some(query) => searched::posts(conn, query, &scope, after, count, in_order)?,
-        None => in_order(&scope, after, count)?,
-    };
-    let more = found.len() == count;
-    found.truncate(request.limit);
-    let next = found.last().filter(|_| more);
-    Ok(Page {
-        next: next.map(|&(after, _)| {
-            Cursor {
-                order,
-                up_to,
-                after,
-            }
-            .to_string()
-        }),
-        posts: found.into_iter().map(|(_, post)| post).collect(),
-        up_to,
-    })
+    match is_plain {
+        true => in_order(&view.scope, after, count),
+        false => sifted::posts(conn, view, after, count, in_order, shown),
+    }
 }

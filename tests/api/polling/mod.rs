@@ -8,7 +8,7 @@ mod network;
 mod redirects;
 mod requests;
 mod schedule;
-mod site;
+pub mod site;
 mod storing;
 mod workers;
 

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use url::Url;
 
-use self::elements::Element;
+use self::{elements::Element, rewrite::Input};
 use crate::markup::{self, Lexer, Token};
 
 /// Put before every id and `#fragment` link, so that a post cannot take over the page's own ids.
@@ -40,12 +40,17 @@ pub fn spaced_text(sanitised_html: &str) -> String {
 pub fn sanitise_body(html: &str, base: Option<&Url>) -> Sanitised {
     // The rewrite decides what a reader wants. Safety rests on ammonia alone, which comes last.
     static AMMONIA: LazyLock<ammonia::Builder> = LazyLock::new(policy);
-    let Sanitised { html, picture } = rewrite::rewrite(html, base);
+    let Sanitised { html, picture } = rewrite::rewrite(html, base, Input::Body);
     let html = markup::without_controls(AMMONIA.clean(&html).to_string().into());
     Sanitised {
         html: html.into_owned(),
         picture,
     }
+}
+
+/// A web page without its scripts, with absolute addresses and of bounded depth. Not safe to show.
+pub fn simplify_page(html: &str, base: &Url) -> String {
+    rewrite::rewrite(html, Some(base), Input::Page).html
 }
 
 /// The start of the plain text, in at most `limit` characters.

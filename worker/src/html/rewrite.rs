@@ -32,12 +32,32 @@ const NOT_FOR_READING: [&str; 10] = [
     "title",
 ];
 
+/// These help to tell a page's article from what surrounds it.
+const HINTS: [&str; 7] = [
+    "class",
+    "style",
+    "role",
+    "rel",
+    "itemprop",
+    "hidden",
+    "aria-hidden",
+];
+const STAND_INS: [(&str, &str); 3] = [("main", "section"), ("nav", "aside"), ("dialog", "aside")];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Input {
+    Body,
+    /// A whole web page, whose article is yet to be found.
+    Page,
+}
+
 type Attributes<'a> = Vec<(&'static str, Cow<'a, str>)>;
 
-pub fn rewrite(html: &str, base: Option<&Url>) -> Sanitised {
+pub fn rewrite(html: &str, base: Option<&Url>, input: Input) -> Sanitised {
     let kept = &html[..html.floor_char_boundary(MAX_BYTES)];
     let mut rewriter = Rewriter {
         source: kept,
+        input,
         base: base.map(links::base),
         out: Writer::for_input(kept.len()),
         ids: OnceCell::new(),
@@ -59,6 +79,7 @@ pub fn rewrite(html: &str, base: Option<&Url>) -> Sanitised {
 
 struct Rewriter<'a> {
     source: &'a str,
+    input: Input,
     base: Option<Url>,
     out: Writer,
     ids: OnceCell<HashSet<Cow<'a, str>>>,
@@ -74,16 +95,23 @@ impl<'a> Rewriter<'a> {
             match token {
                 Token::Text(text) => self.out.text(text),
                 Token::CData(text) => self.out.text(&htmlize::escape_text(text)),
-                Token::End(name) => match Element::named(name) {
+                Token::End(name) => match self.element(name) {
                     Some(element) => self.out.end(element),
                     None => self.in_noscript &= !name.eq_ignore_ascii_case("noscript"),
                 },
-                Token::Start(tag) => match Element::named(tag.name) {
+                Token::Start(tag) => match self.element(tag.name) {
                     Some(element) => self.keep(element, &tag),
                     None => self.replace(&tag, &mut lexer),
                 },
             }
         }
+    }
+
+    fn element(&self, name: &str) -> Option<Element> {
+        Element::named(name).or_else(|| {
+            let mut stand_ins = STAND_INS.iter().filter(|_| self.input == Input::Page);
+            Element::named(stand_ins.find(|(it, _)| it.eq_ignore_ascii_case(name))?.1)
+        })
     }
 
     fn keep(&mut self, element: Element, tag: &Tag<'a>) {
@@ -110,7 +138,8 @@ impl<'a> Rewriter<'a> {
             } else {
                 given.trim_start_matches("xml:")
             };
-            let mut allowed = element.attributes().chain(GLOBAL_ATTRIBUTES);
+            let hints = HINTS.into_iter().filter(|_| self.input == Input::Page);
+            let mut allowed = element.attributes().chain(GLOBAL_ATTRIBUTES).chain(hints);
             if let Some(name) = allowed.find(|name| name.eq_ignore_ascii_case(given))
                 && !matches!(name, "href" | "src" | "srcset" | "poster")
                 && attributes.iter().all(|(taken, _)| *taken != name)
@@ -135,7 +164,9 @@ impl<'a> Rewriter<'a> {
             if !lexer.skip_raw_text(tag.name) {
                 *lexer = Lexer::new("");
             }
-        } else if NOT_FOR_READING.iter().any(|name| tag.is(name)) {
+        } else if NOT_FOR_READING.iter().any(|name| tag.is(name))
+            || self.input == Input::Page && tag.is("button")
+        {
             lexer.skip_raw_text(tag.name);
         }
     }

@@ -1,5 +1,6 @@
 //! What the cases in `tests/cases` cannot say about reading feeds, pages and OPML.
 
+mod articles;
 mod bodies;
 mod dates;
 mod documents;
