@@ -6,15 +6,18 @@ import { followReleases } from "./state/release.js";
 import { startSession } from "./state/session.js";
 import { timeline } from "./state/timeline.js";
 import { startTree } from "./state/tree.js";
+import { startAppUndo } from "./ui/app-undo.js";
 import { startCommands } from "./ui/commands.js";
 import { button, fill, notice, part } from "./ui/dom.js";
 import "./ui/drag.js";
 import { reason } from "./ui/format.js";
 import { lazy } from "./ui/lazy.js";
 import "./ui/list-frame.js";
+import { startSearchBar } from "./ui/search.js";
 import { showRoute } from "./ui/shell.js";
 import "./ui/swipe.js";
 import { startTreePane } from "./ui/tree.js";
+import { startViews } from "./ui/views.js";
 
 /** After this many marks, the offline copy is topped up. */
 const TOP_UP_MARKS = 25;
@@ -26,11 +29,14 @@ async function start() {
   const loaded = startTree();
   on("route", showRoute);
   showRoute();
+  startSearchBar();
   startCommands();
   // Not awaited: opening the database is slow, and sending the marks corrects the list anyway.
   restore().then(() => emit("outbox"));
   await Promise.all([loaded, timeline.loading]);
+  startViews();
   startTreePane();
+  startAppUndo();
   startLive();
 
   const sync = () => syncOffline().catch(console.warn);

@@ -22,15 +22,29 @@ declare global {
   >;
 
   type User = Reply<"GET /session">;
-  type Post = Reply<"GET /posts/{id}">;
+  type Post = Reply<"GET /posts/{id}"> & { recommendations?: Recommendation[] };
+  /** The same story in another feed. */
+  type Twin = NonNullable<Post["duplicates"]>[number];
   type Page = Reply<"GET /posts">;
   type PostQuery = Query<"GET /posts">;
+  /** A list shows a selection of posts, or a group's recommendations. */
+  type ListQuery = PostQuery & { group?: number };
   type Subscription = Reply<"GET /subscriptions">["subscriptions"][number];
-  type TreeData = Reply<"GET /folders"> & Reply<"GET /subscriptions">;
+  type SavedSearch = Reply<"POST /searches">;
+  type Label = Reply<"GET /labels">["labels"][number];
+  type Rule = Reply<"POST /rules">;
+  type Group = Reply<"GET /groups/{id}">;
+  type Recommendation = Reply<"GET /groups/{id}/recommendations">["recommendations"][number];
+  type BulkAction = Reply<"GET /undo">["actions"][number];
+  type TreeData = Reply<"GET /folders"> &
+    Reply<"GET /subscriptions"> &
+    Reply<"GET /searches"> &
+    Reply<"GET /labels"> &
+    Reply<"GET /groups">;
 
   /** One place in the tree. A subscription has one for each folder that it is in. */
   interface TreeNode {
-    kind: "folder" | "subscription";
+    kind: "folder" | "subscription" | "search";
     id: number;
     key: string;
     name: string;
@@ -39,6 +53,8 @@ declare global {
     children: TreeNode[];
     /** Every subscription at or below it. */
     subscriptionIds: Set<number>;
+    /** On a group's folder, and those below it. */
+    group?: Group;
   }
 
   /** A change to one post, on its way to the server. */
@@ -81,5 +97,7 @@ declare global {
     timeline: void;
     tree: void;
     unauthorized: void;
+    /** A bulk action was made, here or elsewhere. */
+    undoable: void;
   }
 }

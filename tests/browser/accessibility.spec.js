@@ -12,6 +12,9 @@ const RICH = `<p>Text with <a href="/link">a link</a> and <code>code</code>.</p>
   <pre>${"a long line ".repeat(30)}</pre><blockquote>A quotation</blockquote><img src="/missing.png">
   <table><tr>${"<th>Heading</th>".repeat(20)}</tr><tr>${"<td>Cell</td>".repeat(20)}</tr></table><p>نص من اليمين إلى اليسار</p>`;
 
+const SHED =
+  "<p>After a wet winter, every spade and saw had a coat of rust. Vinegar and patience took it off.</p>";
+
 /** Checks what is on screen in both themes, and that nothing spills sideways. */
 async function audit(page, name) {
   for (const colorScheme of ["light", "dark"]) {
@@ -70,6 +73,85 @@ for (const [layout, options] of Object.entries(LAYOUTS)) {
         await expect(page.locator("dialog")).toHaveCount(0);
         if (next) await reader.press(next);
       }
+    });
+
+    test("searches, labels, rules and apps", async ({ reader, page, ann, publisher, server }) => {
+      const story = { title: "Rust reaches the garden shed", url: `${publisher.url}shed`, content: SHED };
+      await follow(ann, { Wire: publisher.feed("Wire", [story]), Digest: publisher.feed("Digest", [story]) });
+      const ids = (await ann.api("GET /posts?q=shed")).posts.map(({ id }) => id);
+      await ann.api("POST /posts/state", { ids, add_labels: ["Later", "Tools"] });
+      await ann.api("POST /searches", { name: "About Rust", q: "rust" });
+      await ann.api("POST /rules", { q: "title:sponsored OR feed:letters", action: "label", label: "Later" });
+      await page.goto(`${server.url}#/`);
+      await reader.node("Tech").click();
+      await reader.press("/");
+      await page.keyboard.type("(rust");
+      await expect(page.locator(".fault")).toBeVisible();
+      await audit(page, "faulty search");
+      await page.keyboard.type(")");
+      await reader.tool(/^Everything/).click();
+      await expect(reader.rows.locator(".tag").first()).toBeVisible();
+      await audit(page, "search");
+      await reader.tool("Save, make a rule").click();
+      await reader.choose("Search tips");
+      await audit(page, "search tips");
+      await reader.press("Escape");
+      await reader.rows.first().click();
+      await reader.press("d");
+      await expect(reader.tool("Try again")).toBeVisible();
+      await audit(page, "found post");
+      await reader.press("l");
+      await expect(page.getByRole("dialog")).toBeVisible();
+      await audit(page, "labels");
+      await reader.press("Escape");
+      await page.goto(`${server.url}#/rules?q=rust`);
+      await expect(page.locator(".matches li").first()).toBeVisible();
+      await audit(page, "rules");
+      await page.goto(`${server.url}#/apps`);
+      await reader.tool("Make a password").click();
+      await ann.api("POST /posts/mark-read", {});
+      await expect(reader.toast).toContainText("marked");
+      await audit(page, "apps");
+    });
+
+    test("groups", async ({ reader, page, ann, server }) => {
+      const bob = await server.addUser("bob");
+      const [tech] = (await ann.api("GET /folders")).folders;
+      const { id } = await ann.api("POST /groups", {
+        name: "Team",
+        folder_id: tech.id,
+        visibility: "listed",
+      });
+      await bob.api(`POST /groups/${id}/join`);
+      const [post] = (await bob.api("GET /posts")).posts;
+      await bob.api(`POST /groups/${id}/recommendations`, {
+        post_id: post.id,
+        note: "The last part is worth it.",
+      });
+      const folder = await bob.api("POST /folders", { name: "Recipes" });
+      const family = await bob.api("POST /groups", { name: "Family", folder_id: folder.id });
+      await bob.api(`PUT /groups/${family.id}/members/ann`, { role: "editor" });
+      await ann.api("POST /searches", { name: "About Rust", q: "rust" });
+      await ann.api("POST /posts/state", {
+        ids: [(await ann.api("GET /posts")).posts[1].id],
+        add_labels: ["Later"],
+      });
+      await page.goto(`${server.url}#/`);
+      await expect(page.getByRole("link", { name: "Later" }).first()).toBeVisible();
+      await audit(page, "tree with groups");
+      await page.getByRole("link", { name: "Recommended in Team" }).click();
+      await expect(reader.rows.locator(".new")).toBeVisible();
+      await audit(page, "recommendations");
+      await reader.press("j", "c");
+      await expect(page.getByRole("dialog")).toBeVisible();
+      await audit(page, "recommending");
+      await reader.press("Escape");
+      await page.goto(`${server.url}#/groups`);
+      await expect(reader.tool("Accept")).toBeVisible();
+      await audit(page, "groups");
+      await page.getByRole("link", { name: "Members: Team" }).click();
+      await expect(reader.tool("Invite")).toBeVisible();
+      await audit(page, "group");
     });
 
     test("every page", async ({ reader, page, ann, publisher, server }) => {

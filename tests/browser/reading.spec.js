@@ -109,21 +109,3 @@ test("theme and text size are remembered", async ({ reader, page }) => {
   await expect(page.locator("article")).toHaveCSS("font-size", "20px");
   await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
 });
-
-test("a starred post that was edited still has the text that was starred", async ({
-  reader,
-  page,
-  ann,
-  publisher,
-  server,
-}) => {
-  await reader.row("Letters 1").click();
-  await reader.press("s");
-  await expect.poll(() => ann.titles("starred=true")).toEqual(["Letters 1"]);
-  publisher.feed("Letters", [{ title: "Letters 1", hoursAgo: 300, content: "<p>Withdrawn.</p>" }]);
-  await server.cli(["refresh"]);
-  await page.reload();
-  await expect(page.locator("article .body")).toHaveText("Withdrawn.");
-  await reader.tool("Show what you starred").click();
-  await expect(page.locator("article .body")).toHaveText("The text of Letters 1.");
-});

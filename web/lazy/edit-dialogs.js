@@ -1,4 +1,5 @@
-import { isWithin, findNode, tree } from "../state/tree.js";
+import { canEdit, canFile, canPlace } from "../state/access.js";
+import { findNode, tree } from "../state/tree.js";
 import { h } from "../ui/dom.js";
 import { createFolder, feedsName, move, moveSubscriptions, rename } from "./edits.js";
 import { ask, checkbox, choice, field, input, select } from "./form.js";
@@ -6,16 +7,16 @@ import { ask, checkbox, choice, field, input, select } from "./form.js";
 /** "Tech › Rust" @type {(node: TreeNode) => string} */
 export const folderPath = ({ parent, name }) => (parent ? `${folderPath(parent)} › ${name}` : name);
 
+/** @param {TreeNode} node */
+const folderChoice = (node) => `${folderPath(node)}${node.group ? " (shared)" : ""}`;
+
 const folders = () => tree.nodes.filter(({ kind }) => kind === "folder");
 
-/** Its value is a folder's id, or 0 for the top level. @param {number} chosen @param {TreeNode} [except] a subtree to leave out */
-export function folderSelect(chosen, except) {
-  const options = folders().filter((node) => !except || !isWithin(node, except));
+/** Its value is a folder's id, or 0 for the top level. @param {number} chosen @param {TreeNode} [moved] what is to go there */
+export function folderSelect(chosen, moved) {
+  const options = [null, ...folders()].filter((node) => (moved ? canPlace(moved, node) : canEdit(node)));
   return select(
-    [
-      [0, "No folder"],
-      ...options.map((node) => /** @type {[number, string]} */ ([node.id, folderPath(node)])),
-    ],
+    options.map((node) => (node ? [node.id, folderChoice(node)] : [0, "No folder"])),
     chosen,
   );
 }
@@ -47,10 +48,12 @@ export function askFolderParent(node) {
 
 /** @param {number[]} ids subscriptions */
 export function askFolders(ids) {
-  const boxes = folders().map((node) => {
-    const box = checkbox(ids.every((id) => tree.subscriptions.get(id)?.folder_ids.includes(node.id)));
-    return { node, box };
-  });
+  const boxes = folders()
+    .filter((node) => ids.every((id) => canFile(id, node)))
+    .map((node) => {
+      const box = checkbox(ids.every((id) => tree.subscriptions.get(id)?.folder_ids.includes(node.id)));
+      return { node, box };
+    });
   const fresh = input({ required: false, dir: "auto" });
   const fields = [
     boxes.length > 0 &&
@@ -58,9 +61,10 @@ export function askFolders(ids) {
         "fieldset",
         {},
         h("legend", {}, "Folders"),
-        ...boxes.map(({ node, box }) => choice(folderPath(node), box)),
+        ...boxes.map(({ node, box }) => choice(folderChoice(node), box)),
       ),
-    field("New folder", fresh, "A feed can be in several folders. In none, it is at the top level."),
+    ids.every((id) => canFile(id, null)) &&
+      field("New folder", fresh, "A feed can be in several folders. In none, it is at the top level."),
   ];
   ask(`Move ${feedsName(ids)}`, fields, "Move", async () => {
     const chosen = boxes.filter(({ box }) => box.checked).map(({ node }) => node.id);

@@ -1,4 +1,5 @@
 // Changes to the tree. Each shows at once on a copy, which the server's tree then replaces.
+import { leavesGroup } from "../state/access.js";
 import { api } from "../state/api.js";
 import { change, undoableChange } from "../state/changes.js";
 import { catchUp } from "../state/live.js";
@@ -33,6 +34,15 @@ export function rename({ kind, id }, name) {
 export function move(node, parent, before) {
   const { id } = node;
   const [from, to, before_id] = [node.parent?.id ?? null, parent?.id ?? null, before?.id ?? null];
+  if (node.kind === "search") {
+    return edit(
+      (data) => {
+        const [search, next] = [id, before_id].map((id) => data.searches.find((each) => each.id === id));
+        if (search) data.searches = insert(data.searches, Object.assign(search, { parent_id: to }), next);
+      },
+      () => api("PATCH /searches/{id}", { id, body: { parent_id: to, before_id } }),
+    );
+  }
   if (node.kind === "folder") {
     return edit(
       (data) => {
@@ -42,11 +52,13 @@ export function move(node, parent, before) {
       () => api("PATCH /folders/{id}", { id, body: { parent_id: to, before_id } }),
     );
   }
-  // Dropped on its own row in another folder, it keeps that place.
-  const ordered = before_id !== id;
   const others =
     tree.subscriptions.get(id)?.folder_ids.filter((folder) => folder !== from && folder !== to) ?? [];
-  const folder_ids = to === null ? [] : [...others, to];
+  // Moving a feed to one's own top level must not take it from a group.
+  const folder_ids =
+    to === null ? others.filter((folder) => findNode("folder", folder)?.group) : [...others, to];
+  // Dropped on its own row in another folder, it keeps that place.
+  const ordered = before_id !== id && (to !== null || from === null || !folder_ids.length);
   return edit(
     (data) => {
       place(data, [id], folder_ids);
@@ -70,8 +82,11 @@ export const moveSubscriptions = (ids, folder_ids) =>
 /** @param {number[]} ids */
 export function unsubscribe(ids) {
   const gone = new Set(ids);
+  const isOwn = !ids.some(leavesGroup);
   return remove(
-    `Unsubscribed from ${feedsName(ids)}.`,
+    isOwn
+      ? `Unsubscribed from ${feedsName(ids)}.`
+      : `Removed ${feedsName(ids)}, also for the group's other members.`,
     (data) => (data.subscriptions = data.subscriptions.filter(({ id }) => !gone.has(id))),
     () => api("POST /subscriptions/unsubscribe", { body: { ids } }),
   );
@@ -86,7 +101,9 @@ export function deleteFolder(node, withFeeds) {
     data.folders = data.folders.filter((folder) => folder.id !== id);
     if (withFeeds) {
       const elsewhere = new Set(
-        tree.nodes.filter((other) => other.kind !== "folder" && !isWithin(other, node)).map(({ id }) => id),
+        tree.nodes
+          .filter((other) => other.kind === "subscription" && !isWithin(other, node))
+          .map(({ id }) => id),
       );
       data.subscriptions = data.subscriptions.filter(({ id }) => elsewhere.has(id));
       return;
@@ -109,14 +126,15 @@ export async function createFolder(name, parent_id) {
 /** @typedef {(data: TreeData) => unknown} Alteration */
 
 /** @param {string} message @param {Alteration} alter @param {() => Promise<{undo: number}>} request */
-function remove(message, alter, request) {
+export function remove(message, alter, request) {
   const done = undoableChange(() => show(alter), request);
-  if (route.id && route.isList && !findNode(route.name, route.id)) go("#/", { replace: true });
+  if (["folder", "subscription"].includes(route.name) && !findNode(route.name, route.id))
+    go("#/", { replace: true });
   return offerUndo(done.then(({ undo }) => ({ message, undo })));
 }
 
 /** @param {Alteration} alter @param {() => Promise<unknown>} request */
-const edit = (alter, request) => change(() => show(alter), request);
+export const edit = (alter, request) => change(() => show(alter), request);
 
 /** @param {Alteration} alter */
 function show(alter) {

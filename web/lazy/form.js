@@ -17,6 +17,9 @@ export const choice = (label, checkbox) => h("label", { class: "choice" }, check
 /** @param {Parameters<typeof h<"input">>[1]} props */
 export const input = (props = {}) => h("input", { required: true, ...props });
 
+/** For a search, in which capitals can be operators. @param {string} value */
+export const queryInput = (value) => input({ value, dir: "auto", autocapitalize: "none", spellcheck: false });
+
 export const checkbox = (checked = false) => h("input", { type: "checkbox", checked });
 
 export const newPassword = () => input({ type: "password", autocomplete: "new-password", minLength: 8 });
@@ -68,7 +71,7 @@ export function dialog(title, ...content) {
   element.onpointerdown = ({ target }) => void (target === element && element.close());
   document.body.append(element);
   element.showModal();
-  /** @type {HTMLElement | null} */ (element.querySelector("input, select"))?.focus();
+  /** @type {HTMLElement | null} */ (element.querySelector("input, select, textarea"))?.focus();
   return element;
 }
 

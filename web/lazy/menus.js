@@ -1,24 +1,35 @@
 // What each menu offers.
+import { groupsWith } from "../state/access.js";
 import { api } from "../state/api.js";
 import { prefs, setPrefs } from "../state/prefs.js";
-import { go } from "../state/route.js";
+import { go, route } from "../state/route.js";
 import { logOut, user } from "../state/session.js";
 import { timeline } from "../state/timeline.js";
-import { tree } from "../state/tree.js";
+import { findLabel } from "../state/tree.js";
 import { markAllRead, resizeText, setView } from "../ui/actions.js";
-import { webAddress } from "../ui/dom.js";
+import { shownText } from "../ui/article.js";
 import { toast } from "../ui/toast.js";
 import { currentNode } from "../ui/tree.js";
-import { askFolderParent, askFolders, askName, askNewFolder } from "./edit-dialogs.js";
-import { deleteFolder, move, unsubscribe } from "./edits.js";
+import { askNewFolder } from "./edit-dialogs.js";
+import { alwaysAction, toggleFullText } from "./full-text.js";
+import { askRecommend, withdrawals } from "./groups.js";
 import { show as showHelp } from "./help.js";
+import { askLabels, labelActions } from "./labels.js";
 import { showMenu } from "./menu.js";
+import { nodeActions } from "./node-actions.js";
+import { show as showPalette } from "./palette.js";
+import { askSearch, currentQuery, makeRule, showSyntax } from "./searches.js";
 
-const ORDERS = { newest: "Newest first", oldest: "Oldest first", random: "Shuffled" };
+const ORDERS = {
+  newest: "Newest first",
+  oldest: "Oldest first",
+  fair: "Feeds take turns",
+  random: "Shuffled",
+};
 
 /** @type {(label: string, address: string) => Action} */
 const page = (label, address) => ({ label, run: () => go(address) });
-/** @type {(label: string, name: "markOnScroll" | "thumbnails") => Action} */
+/** @type {(label: string, name: "markOnScroll" | "thumbnails" | "fold") => Action} */
 const toggle = (label, name) => ({
   label,
   checked: prefs[name],
@@ -36,14 +47,21 @@ const choices = (name, labels) =>
 export const mainMenu = (anchor) =>
   showMenu(
     anchor,
+    [{ label: "Jump to a feed…", run: showPalette }],
     [
       page("Add a feed", "#/add"),
       { label: "New folder…", run: () => askNewFolder(null) },
       page("Import and export", "#/import"),
     ],
-    [page("Manage feeds", "#/feeds"), page("Feed health", "#/health")],
+    [
+      page("Manage feeds", "#/feeds"),
+      page("Feed health", "#/health"),
+      page("Rules", "#/rules"),
+      page("Groups", "#/groups"),
+    ],
     [
       page("Settings", "#/settings"),
+      page("Connect an app", "#/apps"),
       page("Account", "#/account"),
       user.admin && page("Users", "#/users"),
       { label: "Keyboard shortcuts", run: showHelp },
@@ -77,15 +95,49 @@ export const textMenu = (anchor) =>
 /** @param {HTMLElement} anchor */
 export function listMenu(anchor) {
   const node = currentNode();
+  const label = route.name === "label" && findLabel(route.id);
+  const { order, group } = timeline.query;
   const older = [
     { label: "Mark read if older than a day", run: () => markAllRead(1) },
     { label: "Mark read if older than a week", run: () => markAllRead(7) },
   ];
   showMenu(
     anchor,
-    timeline.query.order === "recent" ? [] : older,
-    [toggle("Mark read while scrolling", "markOnScroll"), toggle("Show thumbnails", "thumbnails")],
+    order === "recent" || group ? [] : older,
+    [
+      toggle("Mark read while scrolling", "markOnScroll"),
+      toggle("Show thumbnails", "thumbnails"),
+      toggle("Show duplicates once", "fold"),
+    ],
+    label ? labelActions(label) : [!!group && page("The group's members", `#/groups/${group}`)],
     ...(node ? nodeActions(node) : []),
+  );
+}
+
+/** @param {HTMLElement} anchor */
+export function searchMenu(anchor) {
+  const uses = [
+    { label: "Save this search…", run: () => askSearch() },
+    { label: "Make a rule…", run: () => makeRule(currentQuery()) },
+  ];
+  showMenu(anchor, timeline.query.q ? uses : [], [{ label: "Search tips", run: showSyntax }]);
+}
+
+/** @param {HTMLElement} anchor */
+export function postMenu(anchor) {
+  const post = timeline.open;
+  if (!post) return;
+  showMenu(
+    anchor,
+    [
+      { label: "Labels…", run: () => askLabels(post) },
+      groupsWith(post.subscription_id).length > 0 && { label: "Recommend…", run: () => askRecommend(post) },
+      ...withdrawals(post),
+    ],
+    [
+      { label: "Full text", checked: !!shownText?.full_text, run: toggleFullText },
+      alwaysAction(post.subscription_id),
+    ],
   );
 }
 
@@ -93,37 +145,9 @@ export function listMenu(anchor) {
 export function nodeMenu(node, anchor) {
   const check = () =>
     api("POST /refresh", { body: { [node.kind]: node.id } }).then(() => toast("Checking for new posts."));
-  showMenu(anchor, [{ label: "Check for new posts", run: check }], ...nodeActions(node));
-}
-
-/** @param {TreeNode} node @returns {(Action | false | undefined)[][]} */
-function nodeActions(node) {
-  const siblings = (node.parent?.children ?? tree.roots).filter(({ kind }) => kind === node.kind);
-  const at = siblings.findIndex(({ key }) => key === node.key);
-  const placing = [
-    { label: "Rename…", run: () => askName(node) },
-    {
-      label: "Move to…",
-      run: () => (node.kind === "folder" ? askFolderParent(node) : askFolders([node.id])),
-    },
-    at > 0 && { label: "Move up", run: () => move(node, node.parent, siblings[at - 1]) },
-    at < siblings.length - 1 && { label: "Move down", run: () => move(node, node.parent, siblings[at + 2]) },
-  ];
-  if (node.kind === "folder") {
-    return [
-      [...placing, { label: "New folder inside…", run: () => askNewFolder(node) }],
-      [
-        { label: "Delete folder, keep its feeds", run: () => deleteFolder(node, false) },
-        node.subscriptionIds.size > 0 && {
-          label: "Delete folder and unsubscribe",
-          run: () => deleteFolder(node, true),
-        },
-      ],
-    ];
-  }
-  const site = webAddress(tree.subscriptions.get(node.id)?.site_url);
-  return [
-    [...placing, !!site && { label: "Open the site", run: () => open(site, "_blank", "noreferrer") }],
-    [{ label: "Unsubscribe", run: () => unsubscribe([node.id]) }],
-  ];
+  showMenu(
+    anchor,
+    [node.kind !== "search" && { label: "Check for new posts", run: check }],
+    ...nodeActions(node),
+  );
 }

@@ -2,7 +2,7 @@
 import { PAGES } from "../pages/registry.js";
 import { go } from "../state/route.js";
 import { user } from "../state/session.js";
-import { tree, unreadIn } from "../state/tree.js";
+import { tree, unreadAt, unreadIn } from "../state/tree.js";
 import { fill, h, icon, setAttribute } from "../ui/dom.js";
 import { feedIcon } from "../ui/feed-icon.js";
 import { number } from "../ui/format.js";
@@ -29,10 +29,11 @@ function places() {
     place("Starred", "#/starred", () => icon("star")),
     place("Recently read", "#/recent", () => icon("clock")),
     ...[...nodes].map(([address, node]) =>
-      node.kind === "folder"
-        ? place(folderPath(node), address, () => icon("folder"), unreadIn(node.subscriptionIds))
-        : place(node.name, address, () => feedIcon(node.id, node.name), unreadIn([node.id])),
+      node.kind === "subscription"
+        ? place(node.name, address, () => feedIcon(node.id, node.name), unreadAt(node))
+        : place(folderPath(node), address, () => icon(node.kind), unreadAt(node)),
     ),
+    ...tree.data.labels.map(({ id, name }) => place(name, `#/label/${id}`, () => icon("label"))),
     ...Object.entries(PAGES)
       .filter(([, { admin }]) => !admin || user.admin)
       .map(([name, { title }]) => place(title, `#/${name}`, () => icon("menu"))),

@@ -3,6 +3,7 @@ import { askFolders, askName, askNewFolder, folderPath } from "../lazy/edit-dial
 import { unsubscribe } from "../lazy/edits.js";
 import { checkbox, choice } from "../lazy/form.js";
 import { fold } from "../lazy/palette.js";
+import { canUnsubscribe } from "../state/access.js";
 import { on } from "../state/bus.js";
 import { tree } from "../state/tree.js";
 import { button, fill, h, linkButton, notice } from "../ui/dom.js";
@@ -29,25 +30,27 @@ export default function feedsPage(signal) {
   /** @type {ReturnType<typeof feeds>} */
   let matches = [];
   /** Only what the filter shows is acted on. */
-  const chosen = () => matches.map(({ node }) => node.id).filter((id) => selected.has(id));
+  const selectable = () => matches.map(({ node }) => node.id).filter(canUnsubscribe);
+  const chosen = () => selectable().filter((id) => selected.has(id));
 
   function renderSelection() {
     const { length } = chosen();
-    tally.textContent = length ? `${number(length)} selected` : `Select all ${number(matches.length)}`;
-    all.checked = length > 0 && length === matches.length;
+    tally.textContent = length ? `${number(length)} selected` : `Select all ${number(selectable().length)}`;
+    all.checked = length > 0 && length === selectable().length;
     all.indeterminate = length > 0 && !all.checked;
     for (const action of bulk) action.disabled = !length;
   }
   /** @param {number} id @param {boolean} wanted */
   const select = (id, wanted) => (wanted ? selected.add(id) : selected.delete(id));
   all.onchange = () => {
-    for (const { node } of matches) select(node.id, all.checked);
+    for (const id of selectable()) select(id, all.checked);
     render();
   };
 
   /** @param {(typeof matches)[number]} feed */
   function row({ node, details }) {
     const box = Object.assign(checkbox(selected.has(node.id)), { ariaLabel: `Select ${node.name}` });
+    box.disabled = !canUnsubscribe(node.id);
     box.onchange = () => (select(node.id, box.checked), renderSelection());
     const rename = rowButton("Rename", node.name, () => askName(node));
     const element = item(
@@ -95,7 +98,7 @@ function feeds() {
     const folders = nodes.flatMap(({ parent }) => (parent ? folderPath(parent) : [])).join(", ");
     return {
       node: nodes[0],
-      details: [folders, tree.subscriptions.get(id)?.url].filter(Boolean).join(" · "),
+      details: [folders, tree.subscriptions.get(id)?.url ?? "through a group"].filter(Boolean).join(" · "),
     };
   });
 }

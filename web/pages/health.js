@@ -1,4 +1,5 @@
 import { unsubscribe } from "../lazy/edits.js";
+import { canUnsubscribe, leavesGroup } from "../state/access.js";
 import { api } from "../state/api.js";
 import { on } from "../state/bus.js";
 import { tree } from "../state/tree.js";
@@ -76,7 +77,13 @@ function row({ id, title, url, error, gone, moved, last_poll, last_post, next_po
     [error && h("p", { class: "error" }, error), (error || moved) && url, times.filter(Boolean).join(" · ")],
     plot(weeks),
     rowButton(error ? "Retry" : "Check", title, retry),
-    rowButton("Unsubscribe", title, () => unsubscribe([id]), "danger"),
+    canUnsubscribe(id) &&
+      rowButton(
+        leavesGroup(id) ? "Remove for the group" : "Unsubscribe",
+        title,
+        () => unsubscribe([id]),
+        "danger",
+      ),
   );
 }
 

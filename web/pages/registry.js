@@ -8,7 +8,10 @@ export const PAGES = {
   import: { title: "Import and export", load: () => import("./import.js") },
   feeds: { title: "Manage feeds", load: () => import("./feeds.js") },
   health: { title: "Feed health", load: () => import("./health.js") },
+  rules: { title: "Rules", load: () => import("./rules.js") },
+  groups: { title: "Groups", load: () => import("./groups.js") },
   settings: { title: "Settings", load: () => import("./settings.js") },
+  apps: { title: "Connect an app", load: () => import("./apps.js") },
   account: { title: "Account", load: () => import("./account.js") },
   users: { title: "Users", admin: true, load: () => import("./users.js") },
 };

@@ -1,7 +1,7 @@
 import { checkbox, choice, field, select } from "../lazy/form.js";
 import { read } from "../state/database.js";
 import { prefs, setPrefs, TEXT_SIZES } from "../state/prefs.js";
-import { h } from "../ui/dom.js";
+import { h, linkButton } from "../ui/dom.js";
 import { count } from "../ui/format.js";
 import { hint, section, when } from "./parts.js";
 
@@ -34,8 +34,14 @@ export default async function settingsPage() {
       "Reading",
       toggle("markOnScroll", "Mark posts read as they scroll out of the list"),
       toggle("hideRead", "Hide feeds that are fully read"),
+      toggle("fold", "Show a story once when several feeds have it"),
       toggle("thumbnails", "Show thumbnails in the list"),
       toggle("shortcuts", "Use single-key shortcuts"),
+    ),
+    section(
+      "Apps",
+      hint("Phone and desktop apps can sync with Roarfeed."),
+      linkButton("Connect an app", "#/apps"),
     ),
     section("Offline", hint(await offlineState())),
   ];
@@ -48,7 +54,7 @@ function menu(name, options) {
   return control;
 }
 
-/** @param {"markOnScroll" | "hideRead" | "thumbnails" | "shortcuts"} name @param {string} label */
+/** @param {"markOnScroll" | "hideRead" | "fold" | "thumbnails" | "shortcuts"} name @param {string} label */
 function toggle(name, label) {
   const box = checkbox(prefs[name]);
   box.onchange = () => setPrefs({ [name]: box.checked });

@@ -22,16 +22,21 @@ export class Unreachable extends Error {
 /**
  * @template {Route} R
  * @param {R} route
- * @param {{id?: number, query?: Query<R>, body?: Payload<R> | File}} request
+ * @param {{id?: number, inner?: string | number, version?: number, query?: Query<R>, body?: Payload<R> | File}} request
+ *   `id` and `inner` fill the path; with `version`, a change applies only to that version
  * @returns {Promise<Reply<R>>}
  */
-export async function api(route, { id, query, body } = {}) {
-  const [method, path] = route.replace(/{\w+}/, String(id)).split(" ");
+export async function api(route, { id, inner = "", version, query, body } = {}) {
+  const [method, path] = route
+    .replace(/{\w+}/, String(id))
+    .replace(/{\w+}/, encodeURIComponent(inner))
+    .split(" ");
   const given = Object.entries(query ?? {}).filter(([, value]) => value != null);
   const search = String(new URLSearchParams(/** @type {string[][]} */ (given)));
   const headers = new Headers({ "X-Requested-With": "roarfeed" });
   // Tabs share a cookie, so it may belong to somebody else by now.
   if (connection.userId) headers.set("Roarfeed-User", String(connection.userId));
+  if (version !== undefined) headers.set("If-Match", `"${version}"`);
   const file = body instanceof File;
   if (body) headers.set("Content-Type", file ? "text/xml" : "application/json");
   const repeatable = method === "GET" || path === "/posts/state";

@@ -3,7 +3,7 @@ import { api, connection, ignoreUnreachable, setOnline } from "./api.js";
 import { coalesce, emit, on } from "./bus.js";
 import { flush, waiting } from "./outbox.js";
 import { refresh, refreshStates, subscriptionsOf, timeline } from "./timeline.js";
-import { loadCounts, loadTree } from "./tree.js";
+import { findGroup, loadCounts, loadTree } from "./tree.js";
 
 const RECONNECT_MS = 2000;
 /** A `state` event this soon after a mark is most likely its echo. */
@@ -30,11 +30,13 @@ const update = coalesce(async () => {
   recount = waiting(since) > 0;
   // What arrived during a gap in the events shows only in the counts.
   for (const { id, by } of surprises) if (by > 0) posts.add(id);
+  const { group, starred, label, status } = timeline.query;
   const listed = subscriptionsOf(timeline.query);
-  const arrivals = [...posts].some((id) => listed.has(id));
+  const arrivals = group
+    ? !!findGroup(group)?.unread_recommendations
+    : [...posts].some((id) => listed.has(id));
   const news = all || tree || foreign || surprises.length > 0;
-  if (news || arrivals)
-    await refresh(arrivals && !timeline.query.starred && timeline.query.status !== "read");
+  if (news || arrivals) await refresh(arrivals && !starred && !label && status !== "read");
   if (news || posts.size) emit("news");
 }, 200);
 
@@ -64,6 +66,7 @@ function connect() {
     emit("connected");
     flush().then(catchUp);
   });
+  stream.addEventListener("undo", () => emit("undoable"));
   stream.addEventListener("tree", () => {
     stale.tree = true;
     schedule();

@@ -3,17 +3,22 @@ import { emit, on } from "./bus.js";
 import { undoableChange } from "./changes.js";
 import { transact } from "./database.js";
 
-import { flush, queue } from "./outbox.js";
-import { subscriptionsOf, timeline } from "./timeline.js";
+import { flush, queue, storable } from "./outbox.js";
+import { isWhole, subscriptionsOf, timeline } from "./timeline.js";
 import { tree } from "./tree.js";
 
 /** Marks posts here and now, and on the server as soon as possible. @param {Post[]} posts @param {Mark["field"]} field @param {boolean} value */
 export function mark(posts, field, value) {
   const changed = posts.filter((post) => post[field] !== value);
-  if (!changed.length) return;
-  for (const post of changed) set(post.id, post.subscription_id, field, value);
+  // A folded story is read in all its sources.
+  const twins = posts
+    .flatMap((post) => (field === "read" && post.duplicates) || [])
+    .filter(({ read }) => read !== value);
+  if (!changed.length && !twins.length) return;
+  for (const twin of twins) twin.read = value;
+  for (const post of [...changed, ...twins]) set(post.id, post.subscription_id, field, value);
   announce();
-  queue(changed, field);
+  queue([...changed, ...twins], field, value);
 }
 
 /**
@@ -28,11 +33,11 @@ export async function markListRead(olderThan) {
     mark(unread, "read", true);
     return { marked: unread.length, undo: () => mark(unread, "read", false) };
   }
-  const { folder, subscription, starred } = query;
+  const { folder, subscription, starred, label, q } = query;
   const show = () => {
     const counts = { ...tree.unread };
     for (const post of unread) set(post.id, post.subscription_id, "read", true);
-    if (!starred && !olderThan) for (const id of subscriptionsOf(query)) tree.unread[id] = 0;
+    if (isWhole(query) && !olderThan) for (const id of subscriptionsOf(query)) tree.unread[id] = 0;
     announce();
     return () => {
       for (const post of unread) post.read = false;
@@ -40,7 +45,7 @@ export async function markListRead(olderThan) {
       announce();
     };
   };
-  const body = { folder, subscription, starred, older_than: olderThan, up_to: upTo };
+  const body = { folder, subscription, starred, label, q, older_than: olderThan, up_to: upTo };
   // Marks made before this one must not arrive after it.
   const request = () => flush().then(() => api("POST /posts/mark-read", { body }));
   return undoableChange(show, request);
@@ -48,9 +53,11 @@ export async function markListRead(olderThan) {
 
 on("refused", ({ marks }) => {
   for (const { id, subscriptionId, field, value } of marks) set(id, subscriptionId, field, !value);
+  const twins = [...timeline.byId.values()].flatMap(({ duplicates = [] }) => duplicates);
+  for (const twin of twins) if (marks.some(({ key }) => key === `${twin.id} read`)) twin.read = !twin.read;
   announce();
   const rolledBack = marks.flatMap(({ id }) => timeline.byId.get(id) ?? []);
-  transact(({ posts }) => rolledBack.forEach((post) => posts.put(post))).catch(console.warn);
+  transact(({ posts }) => rolledBack.forEach((post) => posts.put(storable(post)))).catch(console.warn);
 });
 
 /** @param {number} id @param {number} subscriptionId @param {Mark["field"]} field @param {boolean} value */

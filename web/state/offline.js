@@ -30,13 +30,14 @@ export const syncOffline = coalesce(async () => {
 }, 3000);
 
 /** The whole of a list, as far as the copy has it. @param {PostQuery} query @param {Set<number>} subscriptionIds */
-export async function storedPage({ starred, status, order }, subscriptionIds) {
+export async function storedPage({ starred, label, status, order }, subscriptionIds) {
   const since = performance.now();
   /** @type {Post[]} */
   const all = await read(({ posts }) => posts.getAll());
   const posts = all.filter((post) => {
     overlay(post, since);
     if (starred) return post.starred;
+    if (label) return post.labels.includes(String(label));
     return (
       subscriptionIds.has(post.subscription_id) && (status === "all" || post.read === (status === "read"))
     );
@@ -72,7 +73,12 @@ async function copy(selection, most, stored) {
       const old = stored.get(post.id);
       if (lacks(post))
         changed.push(post.content == null ? await api("GET /posts/{id}", { id: post.id }) : post);
-      else if (old?.read !== post.read || old.starred !== post.starred) changed.push({ ...old, ...post });
+      else if (
+        old?.read !== post.read ||
+        old.starred !== post.starred ||
+        `${old.labels}` !== `${post.labels}`
+      )
+        changed.push({ ...old, ...post });
     }
     await transact(({ posts }) => {
       for (const post of changed) {

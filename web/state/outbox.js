@@ -22,7 +22,7 @@ const unsent = (since = performance.now()) => [...log.values()].filter(({ settle
 /** How many marks a request made at `since` may have missed. @param {number} [since] */
 export const waiting = (since) => unsent(since).length;
 
-/** Corrects a reply to a request made at `since`. @param {Pick<Post, "id" | "read" | "starred">} post @param {number} since */
+/** Corrects a reply to a request made at `since`. @param {{id: number, read: boolean, starred?: boolean}} post @param {number} since */
 export function overlay(post, since) {
   for (const field of ["read", "starred"]) {
     const entry = log.get(`${post.id} ${field}`);
@@ -30,9 +30,9 @@ export function overlay(post, since) {
   }
 }
 
-/** @param {Post[]} changed @param {Mark["field"]} field */
-export async function queue(changed, field) {
-  const entries = changed.map(({ id, subscription_id: subscriptionId, [field]: value }) => {
+/** @param {(Post | Twin)[]} changed @param {Mark["field"]} field @param {boolean} value */
+export async function queue(changed, field, value) {
+  const entries = changed.map(({ id, subscription_id: subscriptionId }) => {
     const mark = { key: `${id} ${field}`, id, subscriptionId, field, value };
     return { mark, settled: Infinity, stored: false, fresh: true };
   });
@@ -41,10 +41,18 @@ export async function queue(changed, field) {
   // Without room in the browser, the marks are still sent from memory.
   await transact(({ posts, outbox }) => {
     for (const { mark } of entries) outbox.put(mark);
-    for (const post of changed) posts.put(post);
+    for (const post of changed) if ("title" in post) posts.put(storable(post));
   }).then(() => entries.forEach((entry) => (entry.stored = true)), console.warn);
   await flush();
 }
+
+/** A post without what only one list says of it. @param {Post} post */
+export const storable = (post) => ({
+  ...post,
+  duplicates: undefined,
+  highlights: undefined,
+  recommendations: undefined,
+});
 
 /** Takes in what earlier visits and other tabs have queued, and lets go of what they have sent. */
 export async function restore() {

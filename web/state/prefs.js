@@ -14,6 +14,8 @@ export const prefs = {
   hideRead: false,
   markOnScroll: false,
   thumbnails: true,
+  fold: true,
+  showLabels: true,
   shortcuts: true,
   /** @type {number[]} folder ids */
   collapsed: [],

@@ -1,8 +1,9 @@
 // Every view has an address: #/folder/3?status=all&order=oldest&post=17
 import { emit } from "./bus.js";
 import { prefs } from "./prefs.js";
+import { findLabel, findSearch } from "./tree.js";
 
-/** What each kind of list asks the server for. Any other name is a page. @type {Record<string, (id: number) => PostQuery>} */
+/** What each kind of list asks the server for. Any other name is a page. @type {Record<string, (id: number) => ListQuery | undefined>} */
 const LISTS = {
   "": () => ({}),
   all: () => ({}),
@@ -10,6 +11,9 @@ const LISTS = {
   subscription: (subscription) => ({ subscription }),
   starred: () => ({ starred: true, status: "all" }),
   recent: () => ({ order: "recent", status: "read" }),
+  label: (id) => findLabel(id) && { label: findLabel(id)?.name, status: "all" },
+  search: (id) => findSearch(id) && { q: findSearch(id)?.q },
+  recommended: (group) => ({ group, order: undefined, seed: undefined, status: "all" }),
 };
 
 export let route = parse();
@@ -27,21 +31,32 @@ function parse() {
     id: Number(id) || 0,
     params,
     isList,
+    searching: isList && params.has("q"),
+    /** The search goes beyond the list that it was started in. */
+    everywhere: params.has("everywhere"),
     post: (isList && Number(params.get("post"))) || 0,
   };
 }
 
-/** The current list's query: what the address leaves out is as it was last chosen. */
+/** The current list's query: what the address leaves out is as it was last chosen. None if the list is gone. */
 export function listQuery() {
-  const { params, name, id } = route;
+  const { params, name, id, searching, everywhere } = route;
+  const list = LISTS[everywhere ? "all" : name](id);
+  if (!list) return;
   const order = params.get("order") ?? defaults.order;
-  return /** @type {PostQuery} */ ({
-    status: params.get("status") ?? defaults.status,
+  const query = /** @type {ListQuery} */ ({
+    q: params.get("q")?.trim() || undefined,
+    status: params.get("status") ?? (searching ? "all" : defaults.status),
     order,
     seed: order === "random" && name !== "recent" ? Number(params.get("seed") ?? defaults.seed) : undefined,
-    ...LISTS[name](id),
+    ...list,
   });
+  return { ...query, fold: (prefs.fold && !isHandPicked(query)) || undefined };
 }
+
+/** The posts of such a list were chosen one by one, so each is shown, read or not. @param {ListQuery} query */
+export const isHandPicked = ({ starred, label, group, order }) =>
+  !!(starred || label || group) || order === "recent";
 
 /** The current address with some parameters changed. @param {Record<string, string | number | null>} changes */
 export function withParams(changes) {

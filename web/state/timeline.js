@@ -3,12 +3,20 @@ import { api, ignoreUnreachable, Problem } from "./api.js";
 import { emit } from "./bus.js";
 import { storedPage, storedPost } from "./offline.js";
 import { fetchStates, overlay } from "./outbox.js";
+import { recommendedPage } from "./recommendations.js";
 import { changedSince, findNode, ready, tree } from "./tree.js";
 
 const PAGE = 40;
 const MAX_PAGE = 200;
+/** A reply leaves these out when they do not apply. */
+const ABSENT = Object.fromEntries(
+  ["duplicates", "full_text", "full_text_error", "highlights", "recommendations"].map((name) => [
+    name,
+    undefined,
+  ]),
+);
 
-/** @param {PostQuery} query */
+/** @param {ListQuery} query */
 const blank = (query) => ({
   query,
   /** @type {Post[]} */
@@ -43,7 +51,10 @@ export function subscriptionsOf({ folder, subscription }) {
   return new Set(folder ? findNode("folder", folder)?.subscriptionIds : tree.subscriptions.keys());
 }
 
-/** Starts a list afresh. @param {PostQuery} query @param {Post | null} [open] */
+/** Whether a list has every post of its subscriptions. @param {ListQuery} query */
+export const isWhole = ({ starred, label, q, group }) => !(starred || label || q || group);
+
+/** Starts a list afresh. @param {ListQuery} query @param {Post | null} [open] */
 export function showList(query, open = timeline.open) {
   timeline = { ...blank(query), open: open ?? undefined };
   if (open) timeline.byId.set(open.id, open);
@@ -58,11 +69,13 @@ export function loadMore() {
   return (list.loading ??= (async () => {
     try {
       const page = await fetchPage(list, { cursor: list.next ?? undefined, limit: PAGE }).catch((error) => {
+        // Searches and recommendations are the server's work.
+        if (list.query.q || list.query.group) throw error;
         ignoreUnreachable(error);
         return ready.then(() => adoptPage(list, storedPage(list.query, subscriptionsOf(list.query))));
       });
       const listed = new Set(list.posts);
-      list.posts.push(...page.posts.filter((post) => !listed.has(post)));
+      list.posts.push(...new Set(page.posts.filter((post) => !listed.has(post))));
       list.next = page.next;
       list.upTo = page.up_to;
       placeOpenPost(list);
@@ -100,7 +113,7 @@ export async function refresh(arrivals) {
     if (inUse() && !reached(inUse())) return fallBehind();
     const kept = list.posts.filter(reached);
     list.posts = [...new Set([...kept, ...page.posts])].sort(compare);
-  } else list.posts = page.posts;
+  } else list.posts = [...new Set(page.posts)];
   Object.assign(list, { next: page.next, upTo: page.up_to, behind: false, error: undefined });
   emit("timeline");
 }
@@ -109,7 +122,7 @@ export async function refresh(arrivals) {
 export function prune() {
   const { posts, query } = timeline;
   const ids = subscriptionsOf(query);
-  timeline.posts = posts.filter((post) => query.starred || ids.has(post.subscription_id));
+  timeline.posts = posts.filter((post) => !isWhole(query) || ids.has(post.subscription_id));
   if (timeline.posts.length < posts.length) emit("timeline");
 }
 
@@ -132,7 +145,8 @@ export async function openPost(id, wanted) {
   let post = timeline.byId.get(id);
   if (id && !post) {
     const since = performance.now();
-    const fetched = await api("GET /posts/{id}", { id }).catch((error) => storedPost(id, error));
+    const query = { fold: timeline.query.fold };
+    const fetched = await api("GET /posts/{id}", { id, query }).catch((error) => storedPost(id, error));
     if (!wanted()) return;
     post = adopt(timeline, fetched, since);
   }
@@ -155,7 +169,7 @@ function placeOpenPost(list) {
   const missing = !posts.includes(open);
   if (missing) {
     const before = posts.findIndex((post) => compare && compare(open, post) < 0);
-    const belongs = !list.query.starred && subscriptionsOf(list.query).has(open.subscription_id);
+    const belongs = isWhole(list.query) && subscriptionsOf(list.query).has(open.subscription_id);
     if (!belongs || !compare || (before < 0 && next !== null)) return false;
     posts.splice(before < 0 ? posts.length : before, 0, open);
   }
@@ -173,20 +187,32 @@ function byDate({ order }) {
 
 /** Bodies come with the list, so that opening a post never waits. @param {typeof timeline} list @param {PostQuery} paging */
 function fetchPage(list, paging) {
-  return adoptPage(list, api("GET /posts", { query: { ...list.query, ...paging, content: true } }));
+  const { group, ...query } = list.query;
+  if (group) return adoptPage(list, recommendedPage(list, group, paging.cursor));
+  const highlight = query.q ? true : undefined;
+  return adoptPage(list, api("GET /posts", { query: { ...query, ...paging, content: true, highlight } }));
 }
 
 /** @template {{posts: Post[]}} P @param {typeof timeline} list @param {Promise<P>} request */
 async function adoptPage(list, request) {
   const since = performance.now();
   const page = await request;
-  return { ...page, posts: page.posts.map((post) => adopt(list, post, since)) };
+  return { ...page, posts: page.posts.map((post) => listedTwin(list, post) ?? adopt(list, post, since)) };
+}
+
+/** A story keeps its row when the server comes to show it through another source. @param {typeof timeline} list @param {Post} post */
+function listedTwin({ byId }, post) {
+  const { id, subscription_id, url, read, duplicates = [] } = post;
+  const twin = byId.has(id) ? undefined : duplicates.map(({ id }) => byId.get(id)).find(Boolean);
+  if (twin)
+    twin.duplicates = [{ id, subscription_id, url, read }, ...duplicates.filter(({ id }) => id !== twin.id)];
+  return twin;
 }
 
 /** @param {typeof timeline} list @param {Post} post @param {number} since */
 function adopt({ byId }, post, since) {
-  overlay(post, since);
-  const known = Object.assign(byId.get(post.id) ?? post, post);
+  for (const each of [post, ...(post.duplicates ?? [])]) overlay(each, since);
+  const known = Object.assign(byId.get(post.id) ?? {}, ABSENT, post);
   byId.set(post.id, known);
   return known;
 }

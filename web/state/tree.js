@@ -4,10 +4,12 @@ import { coalesce, emit, on } from "./bus.js";
 import { keep, read } from "./database.js";
 import { waiting } from "./outbox.js";
 
+/** @type {TreeData} */
+const EMPTY = { folders: [], subscription_ids: [], subscriptions: [], searches: [], labels: [], groups: [] };
+
 export const tree = {
   loaded: false,
-  /** @type {TreeData} */
-  data: { folders: [], subscription_ids: [], subscriptions: [] },
+  data: EMPTY,
   /** @type {Map<number, Subscription>} */
   subscriptions: new Map(),
   /** @type {TreeNode[]} in display order */
@@ -16,6 +18,8 @@ export const tree = {
   roots: [],
   /** @type {Record<number, number>} by subscription; folders add them up, so that they never disagree */
   unread: {},
+  /** @type {Record<number, number>} by saved search, which only the server can count */
+  unreadFound: {},
 };
 
 const first = Promise.withResolvers();
@@ -34,6 +38,17 @@ export function unreadIn(subscriptionIds = tree.subscriptions.keys()) {
   return sum;
 }
 
+/** @param {TreeNode} node */
+export const unreadAt = ({ kind, id, subscriptionIds }) =>
+  kind === "search" ? (tree.unreadFound[id] ?? 0) : unreadIn(subscriptionIds);
+
+/** @param {number} id */
+export const findSearch = (id) => tree.data.searches.find((search) => search.id === id);
+/** @param {number} id */
+export const findLabel = (id) => tree.data.labels.find((label) => label.id === id);
+/** @param {number} [id] */
+export const findGroup = (id) => tree.data.groups.find((group) => group.id === id);
+
 /** @type {(kind: string, id?: number) => TreeNode | undefined} */
 export const findNode = (kind, id) => tree.nodes.find((node) => node.kind === kind && node.id === id);
 
@@ -43,9 +58,15 @@ export const isWithin = (inner, outer) =>
 
 export const loadTree = coalesce(async () => {
   const since = performance.now();
-  const replies = await Promise.all([api("GET /folders"), api("GET /subscriptions")]);
+  const replies = await Promise.all([
+    api("GET /folders"),
+    api("GET /subscriptions"),
+    api("GET /searches"),
+    api("GET /labels"),
+    api("GET /groups"),
+  ]);
   if (changedSince(since)) return;
-  const data = { ...replies[0], ...replies[1] };
+  const data = Object.assign({}, ...replies);
   setTree(data);
   keep("tree", data);
 });
@@ -53,7 +74,11 @@ export const loadTree = coalesce(async () => {
 /** Resolves to the surprises: each subscription whose count was not as expected, and by how much. */
 export async function loadCounts() {
   const since = performance.now();
-  const { subscriptions: unread } = await api("GET /counts");
+  const { subscriptions: unread, searches } = await api("GET /counts");
+  if (JSON.stringify(searches) !== JSON.stringify(tree.unreadFound)) {
+    tree.unreadFound = searches;
+    emit("counts");
+  }
   if (tree.loaded && (waiting(since) || changedSince(since))) return [];
   const surprises = Object.keys({ ...unread, ...tree.unread })
     .map((id) => ({ id: Number(id), by: (unread[id] ?? 0) - (tree.unread[Number(id)] ?? 0) }))
@@ -69,7 +94,7 @@ export async function startTree() {
   } catch (error) {
     ignoreUnreachable(error);
     tree.unread = (await read(({ values }) => values.get("unread"))) ?? {};
-    setTree((await read(({ values }) => values.get("tree"))) ?? tree.data);
+    setTree({ ...EMPTY, ...(await read(({ values }) => values.get("tree"))) });
   }
   tree.loaded = true;
   first.resolve(null);
@@ -83,10 +108,11 @@ export function setTree(data) {
   tree.nodes = [];
   tree.roots = [];
   const subfolders = Map.groupBy(data.folders, (folder) => folder.parent_id);
+  const searches = Map.groupBy(data.searches, (search) => search.parent_id);
 
   /** @type {(kind: TreeNode["kind"], id: number, name: string, parent: TreeNode | null) => TreeNode} */
   const add = (kind, id, name, parent) => {
-    const key = kind === "folder" ? `${id}` : `${parent?.id ?? ""}/${id}`;
+    const key = kind === "subscription" ? `${parent?.id ?? ""}/${id}` : `${kind} ${id}`;
     const depth = parent ? parent.depth + 1 : 0;
     /** @type {TreeNode} */
     const node = { kind, id, key, name, depth, parent, children: [], subscriptionIds: new Set() };
@@ -96,8 +122,11 @@ export function setTree(data) {
   };
   /** @param {TreeNode | null} parent @param {number[]} subscriptionIds */
   const fill = (parent, subscriptionIds) => {
+    for (const { id, name } of searches.get(parent?.id ?? null) ?? []) add("search", id, name, parent);
     for (const folder of subfolders.get(parent?.id ?? null) ?? []) {
-      fill(add("folder", folder.id, folder.name, parent), folder.subscription_ids);
+      const node = add("folder", folder.id, folder.name, parent);
+      node.group = findGroup(folder.group_id);
+      fill(node, folder.subscription_ids);
     }
     for (const id of subscriptionIds) {
       const subscription = tree.subscriptions.get(id);

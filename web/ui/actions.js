@@ -4,7 +4,7 @@ import { mark, markListRead } from "../state/marks.js";
 import { prefs, setPrefs, TEXT_SIZES } from "../state/prefs.js";
 import { go, route, withParams } from "../state/route.js";
 import { cursorIndex, loadMore, setCursor, showList, timeline } from "../state/timeline.js";
-import { tree, unreadIn } from "../state/tree.js";
+import { tree, unreadAt, unreadIn } from "../state/tree.js";
 import { articleScroller } from "./article.js";
 import { webAddress } from "./dom.js";
 import { count, DAY_MS } from "./format.js";
@@ -59,9 +59,9 @@ export async function nextUnread() {
 /** Resolves to false if the list has no more. */
 async function openNextUnread() {
   const list = timeline;
-  const { subscription } = list.query;
   const find = () => list.posts.slice(cursorIndex() + 1).find((post) => !post.read);
-  const hasUnread = () => unreadIn(subscription ? [subscription] : currentNode()?.subscriptionIds);
+  const node = currentNode();
+  const hasUnread = () => (node && !route.everywhere ? unreadAt(node) : unreadIn());
   while (list === timeline && !find() && list.next !== null && !list.error && hasUnread()) await loadMore();
   if (list !== timeline) return true;
   const post = find();
@@ -95,7 +95,7 @@ export function openOriginal(post) {
 
 /** @param {number} [olderThanDays] */
 export async function markAllRead(olderThanDays) {
-  if (timeline.next === undefined || timeline.query.order === "recent") return;
+  if (timeline.next === undefined || timeline.query.order === "recent" || timeline.query.group) return;
   const olderThan = olderThanDays ? new Date(Date.now() - olderThanDays * DAY_MS).toISOString() : undefined;
   await offerUndo(
     markListRead(olderThan).then(({ marked, undo }) =>
@@ -113,9 +113,9 @@ export async function refreshFeeds() {
   toast("Checking for new posts.");
 }
 
-/** Changes the list's filter or order, here and as the default. @param {{status?: string, order?: string, seed?: number}} changes */
+/** Changes the list's filter or order, here and, unless searching, as the default. @param {{status?: string, order?: string, seed?: number}} changes */
 export function setView(changes) {
-  setPrefs(changes);
+  if (!route.searching) setPrefs(changes);
   go(withParams({ ...changes, post: null }), { replace: true });
 }
 

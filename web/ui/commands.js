@@ -5,6 +5,7 @@ import { timeline } from "../state/timeline.js";
 import * as actions from "./actions.js";
 import { closest } from "./dom.js";
 import { lazy, loading } from "./lazy.js";
+import { endSearch, setScope, startSearch } from "./search.js";
 import { undoLast } from "./toast.js";
 
 /** @typedef {{keys?: string[], label?: string, run: (button?: HTMLElement) => unknown}} Command */
@@ -16,7 +17,7 @@ const showEverything = (status) => {
   setPrefs({ status });
   go(`#/all?status=${status}`);
 };
-/** @type {(name: "mainMenu" | "listMenu" | "orderMenu" | "textMenu") => Command} */
+/** @type {(name: "mainMenu" | "listMenu" | "orderMenu" | "textMenu" | "postMenu" | "searchMenu") => Command} */
 const menu = (name) => ({
   run: async (button) => (await lazy(import("../lazy/menus.js")))[name](button ?? document.body),
 });
@@ -33,13 +34,22 @@ export const COMMANDS = {
       label: "Open the post",
       run: () => timeline.cursor && actions.open(timeline.cursor),
     },
-    close: { keys: ["Escape"], label: "Close the post", run: () => route.post && actions.close() },
+    close: {
+      keys: ["Escape"],
+      label: "Close the post",
+      run: () => (route.post ? actions.close() : route.searching && endSearch()),
+    },
     pageOn: { keys: ["Space"], label: "Scroll, then next unread", run: actions.pageOn },
     nextUnread: { keys: ["N"], label: "Next unread, across feeds", run: actions.nextUnread },
     original: {
       keys: ["v"],
       label: "Open the original",
       run: (button) => actions.openOriginal(target(button)),
+    },
+    fullText: {
+      keys: ["d"],
+      label: "Full text, or the feed's",
+      run: async () => (await lazy(import("../lazy/full-text.js"))).toggleFullText(),
     },
     larger: { keys: ["+", "="], label: "Larger text", run: () => actions.resizeText(1) },
     smaller: { keys: ["-"], label: "Smaller text", run: () => actions.resizeText(-1) },
@@ -55,17 +65,32 @@ export const COMMANDS = {
       label: "Star or unstar",
       run: (button) => actions.toggleMark("starred", target(button)),
     },
+    label: {
+      keys: ["l"],
+      label: "Labels",
+      run: async () => (await lazy(import("../lazy/labels.js"))).askLabels(target()),
+    },
+    recommend: {
+      keys: ["c"],
+      label: "Recommend to a group",
+      run: async () => (await lazy(import("../lazy/groups.js"))).askRecommend(target()),
+    },
     markAll: { keys: ["A"], label: "Mark all read", run: () => actions.markAllRead() },
     refresh: { keys: ["r"], label: "Check for new posts", run: actions.refreshFeeds },
     status: { run: (button) => actions.setView({ status: button?.getAttribute("value") ?? "unread" }) },
     listMenu: menu("listMenu"),
     orderMenu: menu("orderMenu"),
     textMenu: menu("textMenu"),
+    postMenu: menu("postMenu"),
+    searchMenu: menu("searchMenu"),
+    scope: { run: (button) => setScope(button?.getAttribute("value")) },
+    endSearch: { run: endSearch },
   },
   Anywhere: {
     undo: { keys: ["z"], label: "Undo", run: undoLast },
     nextFeed: { keys: ["J"], label: "Next feed or folder", run: () => actions.nextFeed(1) },
     previousFeed: { keys: ["K"], label: "Previous feed or folder", run: () => actions.nextFeed(-1) },
+    search: { keys: ["/"], label: "Search", run: (button) => startSearch(button?.hasAttribute("value")) },
     jump: {
       keys: ["t", "Ctrl+k"],
       label: "Jump to a feed",

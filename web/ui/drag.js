@@ -1,4 +1,5 @@
 // Dragging in the tree. A row's edges mean "next to it", and a folder's middle means "into it".
+import { canPlace } from "../state/access.js";
 import { isWithin, tree } from "../state/tree.js";
 import { closest, part } from "./dom.js";
 import { lazy } from "./lazy.js";
@@ -10,6 +11,12 @@ let dragged;
 
 /** @param {DragEvent} event @param {TreeNode} node */
 function destination(event, node) {
+  const place = placeAt(event, node);
+  return place && canPlace(node, place.parent) ? place : undefined;
+}
+
+/** @param {DragEvent} event @param {TreeNode} node */
+function placeAt(event, node) {
   const target = nodeAt(event);
   const row = closest(event, "[role=treeitem]");
   if (!target || !row) return { row: part("feeds-heading"), where: "into", parent: null };

@@ -2,15 +2,15 @@
 import { connection } from "../state/api.js";
 import { on } from "../state/bus.js";
 import { prefs } from "../state/prefs.js";
-import { route } from "../state/route.js";
-import { loadMore, subscriptionsOf, timeline } from "../state/timeline.js";
-import { findNode, tree, unreadIn } from "../state/tree.js";
+import { isHandPicked, route } from "../state/route.js";
+import { isWhole, loadMore, subscriptionsOf, timeline } from "../state/timeline.js";
+import { tree, unreadIn } from "../state/tree.js";
 import { markAllRead, nextUnread, refreshFeeds, setView } from "./actions.js";
 import { button, fill, h, icon, linkButton, notice, part, setAttribute, setText } from "./dom.js";
 import { count, number, reason } from "./format.js";
+import { faultNotice, setScope } from "./search.js";
+import { viewName } from "./views.js";
 
-/** @type {Record<string, string>} */
-const TITLES = { "": "All posts", all: "All posts", starred: "Starred", recent: "Recently read" };
 const end = part("list-end");
 const banner = part("list-banner");
 
@@ -18,20 +18,24 @@ function render() {
   if (!route.isList || !tree.loaded) return;
   const { query } = timeline;
   const ids = [...subscriptionsOf(query)];
-  const ofFeeds = !query.starred && query.order !== "recent";
-  const unread = ofFeeds ? unreadIn(ids) : 0;
-  const title = TITLES[route.name] ?? findNode(route.name, route.id)?.name ?? "Not found";
+  const ofFeeds = !isHandPicked(query);
+  const found = route.name === "search" ? tree.unreadFound[route.id] : 0;
+  const unread = ofFeeds && isWhole(query) ? unreadIn(ids) : found;
+  const title = route.searching ? "Search" : viewName();
   setText(part("list-title"), title);
   setText(part("list-count"), unread ? `${number(unread)} unread` : "");
   document.title = `${unread ? `(${number(unread)}) ` : ""}${title} · Roarfeed`;
   part("status").hidden = !ofFeeds;
-  part("mark-all").hidden = part("order").hidden = query.order === "recent";
+  part("mark-all").hidden = part("order").hidden = query.order === "recent" || !!query.group;
   for (const choice of part("status").querySelectorAll("button")) {
     setAttribute(choice, "aria-pressed", choice.value === query.status);
   }
   const pending = ofFeeds ? ids.filter((id) => tree.subscriptions.get(id)?.last_poll === null).length : 0;
   update(banner, bannerFor(pending));
-  update(end, timeline.error ? failure() : timeline.posts.length ? ending() : emptyState(pending));
+  update(
+    end,
+    timeline.error ? faultNotice() || failure() : timeline.posts.length ? ending() : emptyState(pending),
+  );
   end.classList.toggle("tall", prefs.markOnScroll);
 }
 
@@ -75,6 +79,16 @@ function emptyState(pending) {
       "The newest unread posts and your starred ones are.",
     );
   }
+  if (query.q) return nothingFound();
+  if (query.group) {
+    return notice(
+      "note",
+      "Nothing recommended yet",
+      "Open a post from the group's folder, and choose Recommend in its menu.",
+    );
+  }
+  if (query.label)
+    return notice("label", "No post has this label", "Open one, and choose Labels in its menu.");
   if (query.starred)
     return notice("star", "No starred posts", "Star a post to keep it for good, also offline.");
   if (query.order === "recent")
@@ -108,6 +122,16 @@ function emptyState(pending) {
   const onward = unreadIn() > 0 && button("Next unread", nextUnread, "primary");
   const showAll = button("Show read posts", () => setView({ status: "all" }));
   return notice("check", "All caught up", "There is nothing unread here.", onward, showAll);
+}
+
+function nothingFound() {
+  const { folder, subscription, label, starred, status } = timeline.query;
+  const wider = [
+    status !== "all" && button("Include read posts", () => setView({ status: "all" })),
+    !!(folder || subscription || label || starred) && button("Search everything", () => setScope("1")),
+  ];
+  const title = status === "all" ? "Nothing matches" : "Nothing unread matches";
+  return notice("search", title, "A post must have all the words of a search.", ...wider);
 }
 
 on(["timeline", "tree", "counts", "connection", "prefs", "route"], render);

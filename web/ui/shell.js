@@ -5,7 +5,7 @@ import { mark } from "../state/marks.js";
 import { waiting } from "../state/outbox.js";
 import { go, listQuery, route, withParams } from "../state/route.js";
 import { openPost, prune, setCursor, showList, timeline } from "../state/timeline.js";
-import { ready } from "../state/tree.js";
+import { ready, tree } from "../state/tree.js";
 import { part, setText } from "./dom.js";
 import { count } from "./format.js";
 import { lazy } from "./lazy.js";
@@ -14,6 +14,7 @@ import { focusCursor } from "./list.js";
 const { dataset } = document.body;
 let listed = "";
 
+/** @returns {Promise<void>} */
 export async function showRoute() {
   const { isList, post, name } = route;
   const previous = dataset.pane;
@@ -23,7 +24,10 @@ export async function showRoute() {
     const [{ showPage }] = await Promise.all([lazy(import("../pages/pages.js")), ready]);
     return showPage();
   }
+  // A label's name and a saved search's query come with the tree.
+  if (!tree.loaded && !listQuery()) return ready.then(showRoute);
   const query = listQuery();
+  if (!query) return go("#/", { replace: true });
   // Going to the list that is already there, with no post to close, starts it afresh.
   const again = previous === "list" && dataset.pane === "list";
   if (listed !== JSON.stringify(query) || again) showList(query, post ? timeline.open : null);
@@ -46,6 +50,14 @@ export async function showRoute() {
 
 on("post", () => timeline.open && mark([timeline.open], "read", true));
 on("tree", prune);
+// A label was renamed, a saved search edited, or folding switched.
+on(["tree", "prefs"], () => {
+  if (!listed || !route.isList) return;
+  const query = listQuery();
+  if (!query) return go("#/", { replace: true });
+  if (listed !== JSON.stringify(query)) showList(query);
+  listed = JSON.stringify(query);
+});
 on(["connection", "outbox"], () => {
   const changes = waiting() ? ` · ${count(waiting(), "change")} waiting` : "";
   setText(part("connection"), connection.online ? "" : `Offline${changes}`);

@@ -5,8 +5,8 @@ import { reason } from "./format.js";
 
 const SHOWN_MS = 10_000;
 const region = part("toast");
-/** @type {(() => unknown)[]} */
-const undos = [];
+/** @type {((() => unknown) & {source?: string})[]} */
+let undos = [];
 let timer = 0;
 
 /** @param {string} message @param {Action} [action] */
@@ -23,9 +23,11 @@ export function toast(message, action) {
 /**
  * Reports an action when it is done, and offers to undo it. Undo works even before then.
  * @param {Promise<{message: string, undo?: () => unknown}>} action
+ * @param {string} [source] its earlier offer is withdrawn
  */
-export async function offerUndo(action) {
-  const entry = async () => (await action).undo?.();
+export async function offerUndo(action, source) {
+  const entry = Object.assign(async () => (await action).undo?.(), { source });
+  if (source) undos = undos.filter((other) => other.source !== source);
   const withdraw = () => undos.includes(entry) && undos.splice(undos.indexOf(entry), 1);
   undos.push(entry);
   const { message, undo } = await action.catch((error) => {

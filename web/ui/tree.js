@@ -2,7 +2,7 @@
 import { on } from "../state/bus.js";
 import { prefs, setPrefs } from "../state/prefs.js";
 import { go, route } from "../state/route.js";
-import { tree, unreadIn } from "../state/tree.js";
+import { tree, unreadAt, unreadIn } from "../state/tree.js";
 import { closest, part, setAttribute, setText } from "./dom.js";
 import { number } from "./format.js";
 import { lazy } from "./lazy.js";
@@ -52,7 +52,7 @@ function render() {
   const collapsed = new Set(prefs.collapsed);
   /** @type {(node: TreeNode) => boolean} */
   const wanted = (node) =>
-    !prefs.hideRead || node === current || unreadIn(node.subscriptionIds) > 0 || node.children.some(wanted);
+    !prefs.hideRead || node === current || unreadAt(node) > 0 || node.children.some(wanted);
   /** @type {(nodes: TreeNode[]) => TreeNode[]} */
   const walk = (nodes) =>
     nodes.filter(wanted).flatMap((node) => [node, ...(collapsed.has(node.id) ? [] : walk(node.children))]);
@@ -62,9 +62,6 @@ function render() {
   treeElement.hidden = !visibleNodes.length;
   part("no-feeds").hidden = tree.nodes.length > 0;
   part("hide-read").ariaPressed = String(prefs.hideRead);
-  for (const link of part("views").querySelectorAll("a")) {
-    setAttribute(link, "aria-current", link.hash === `#/${route.name || "all"}` ? "page" : null);
-  }
   renderRows();
 }
 
@@ -78,7 +75,7 @@ function renderRows(focus) {
     ) || undefined;
   const also = [tabStop, current].map((node) => (node ? visibleNodes.indexOf(node) : -1));
   rows.show(visibleNodes, { ...onScreen, also }, (element, node) => {
-    const unread = unreadIn(node.subscriptionIds);
+    const unread = unreadAt(node);
     const siblings = node.parent?.children ?? tree.roots;
     setText(/** @type {Element} */ (element.querySelector(".count")), unread ? number(unread) : "");
     setAttribute(
@@ -146,7 +143,9 @@ export function startTreePane() {
   treeElement.onkeydown = onKey;
   treeElement.onclick = treeElement.oncontextmenu = onClick;
   scroller.onscroll = measure;
-  new ResizeObserver(measure).observe(scroller);
+  const observer = new ResizeObserver(measure);
+  observer.observe(scroller);
+  observer.observe(part("views"));
   on(["tree", "prefs"], render);
   on("counts", () => (prefs.hideRead ? render() : renderRows()));
   on("route", () => {
