@@ -105,6 +105,12 @@ test("a reader is offered no editing and no address, until made an editor", asyn
   await bob.tool("Remove for the group: Go").waitFor();
   await bob.node("Go").dragTo(bob.node("Languages"));
   await expect(reader.node("Go")).toHaveAttribute("aria-level", "3");
+
+  await bob.node("Go").click({ button: "right" });
+  await bob.choose("Move to…");
+  await bob.page.getByRole("dialog").getByLabel("Tech › Languages").uncheck();
+  await bob.tool(/^Move$/).click();
+  await expect(bob.page.getByRole("alert")).toContainText("must stay");
 });
 
 test("an invitation is declined; a group is handed over and deleted", async ({
@@ -135,6 +141,20 @@ test("an invitation is declined; a group is handed over and deleted", async ({
   await expect(page).toHaveURL(/#\/groups$/);
   await expect(reader.node("Tech")).toBeHidden();
   await expect(reader.total).toHaveText("10");
+});
+
+test("a member who is removed loses the recommendations on screen", async ({ ann, bob, group }) => {
+  await bob.api(`POST /groups/${group.id}/join`);
+  const [post] = (await ann.api("GET /posts")).posts;
+  await bob.page.getByRole("link", { name: "Recommended in Club" }).click();
+  await expect(bob.page.getByText("Nothing recommended yet")).toBeVisible();
+  await ann.api(`POST /groups/${group.id}/recommendations`, { post_id: post.id });
+  await expect(bob.row("Rust 1")).toContainText("ann recommends this.");
+  await bob.page.reload();
+  await expect(bob.titles).toHaveText(["Rust 1"]);
+  await ann.api(`DELETE /groups/${group.id}/members/bob`);
+  await expect(bob.page.getByText("Welcome to Roarfeed")).toBeVisible();
+  await expect(bob.rows).toHaveCount(0);
 });
 
 test("an edit to a group that has changed overwrites nothing", async ({

@@ -58,7 +58,7 @@ test("a fault is pointed at, and goes when it is mended", async ({ reader, page 
   await reader.press("/");
   await page.keyboard.type("𝒜 OR (rust OR go");
   await expect(page.locator(".fault")).toHaveText("𝒜 OR (rust OR go");
-  await expect(page.getByRole("alert")).toContainText("never closed");
+  await expect(page.getByRole("alert")).toContainText("“(” at character 6 is never closed.");
   await expect(page.locator(".fault mark")).toHaveText("(");
   await expect(box(page)).toHaveAttribute("aria-invalid", "true");
   await page.keyboard.type(")");

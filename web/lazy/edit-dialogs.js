@@ -68,7 +68,13 @@ export function askFolders(ids) {
   ];
   ask(`Move ${feedsName(ids)}`, fields, "Move", async () => {
     const chosen = boxes.filter(({ box }) => box.checked).map(({ node }) => node.id);
+    // Nobody could put such a feed back without its address.
+    if (!chosen.length && !ids.every((id) => canFile(id, null))) {
+      throw new Error("A feed that comes through a group must stay in one of the group's folders.");
+    }
+    const current = ids.length === 1 ? (tree.subscriptions.get(ids[0])?.folder_ids ?? []) : [];
+    const readOnly = current.filter((id) => !boxes.some(({ node }) => node.id === id));
     if (fresh.value.trim()) chosen.push((await createFolder(fresh.value.trim(), null)).id);
-    await moveSubscriptions(ids, chosen);
+    await moveSubscriptions(ids, [...chosen, ...readOnly]);
   });
 }

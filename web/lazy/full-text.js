@@ -57,6 +57,6 @@ async function fetchText(post, request) {
 /** @param {string} why */
 const failure = (why) =>
   textNote(
-    `This is the feed's text, as the full text could not be fetched: ${why.replace(/\.$/, "")}.`,
+    `The full text could not be fetched: ${why.replace(/\.$/, "")}. Below is the feed's.`,
     button("Try again", toggleFullText),
   );

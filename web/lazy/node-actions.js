@@ -38,7 +38,7 @@ function folderActions(node) {
   const deletions = [
     { label: "Delete folder, keep its feeds", run: () => deleteFolder(node, false) },
     subscriptionIds.size > 0 && {
-      label: "Delete folder and unsubscribe",
+      label: group ? "Delete folder and feeds for the whole group" : "Delete folder and unsubscribe",
       run: () => deleteFolder(node, true),
     },
   ];

@@ -8,7 +8,9 @@ export const connection = { online: true, userId: 0 };
 export class Problem extends Error {
   /** @param {number} status @param {Record<string, any>} body */
   constructor(status, body) {
-    super(body.detail ?? body.title ?? `The server answered with error ${status}.`);
+    super(
+      body.detail?.replace(/`(.+?)`/g, "“$1”") ?? body.title ?? `The server answered with error ${status}.`,
+    );
     this.status = status;
     this.body = body;
   }

@@ -1,7 +1,7 @@
 // Every view has an address: #/folder/3?status=all&order=oldest&post=17
 import { emit } from "./bus.js";
 import { prefs } from "./prefs.js";
-import { findLabel, findSearch } from "./tree.js";
+import { findGroup, findLabel, findSearch } from "./tree.js";
 
 /** What each kind of list asks the server for. Any other name is a page. @type {Record<string, (id: number) => ListQuery | undefined>} */
 const LISTS = {
@@ -13,7 +13,10 @@ const LISTS = {
   recent: () => ({ order: "recent", status: "read" }),
   label: (id) => findLabel(id) && { label: findLabel(id)?.name, status: "all" },
   search: (id) => findSearch(id) && { q: findSearch(id)?.q },
-  recommended: (group) => ({ group, order: undefined, seed: undefined, status: "all" }),
+  recommended: (group) =>
+    findGroup(group)?.status === "active"
+      ? { group, order: undefined, seed: undefined, status: "all" }
+      : undefined,
 };
 
 export let route = parse();

@@ -4,7 +4,7 @@ import { on } from "../state/bus.js";
 import { prefs } from "../state/prefs.js";
 import { isHandPicked, route } from "../state/route.js";
 import { isWhole, loadMore, subscriptionsOf, timeline } from "../state/timeline.js";
-import { tree, unreadIn } from "../state/tree.js";
+import { findNode, tree, unreadIn } from "../state/tree.js";
 import { markAllRead, nextUnread, refreshFeeds, setView } from "./actions.js";
 import { button, fill, h, icon, linkButton, notice, part, setAttribute, setText } from "./dom.js";
 import { count, number, reason } from "./format.js";
@@ -104,6 +104,9 @@ function emptyState(pending) {
   }
   if (pending) return notice("feed", "Posts are on their way", "They appear here as they arrive.");
   if (!subscriptionsOf(query).size) {
+    if (findNode("folder", query.folder ?? 0)?.group?.role === "reader") {
+      return notice("folder", "This folder is empty", "The group's editors can add feeds to it.");
+    }
     return notice(
       "folder",
       "This folder is empty",

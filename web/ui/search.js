@@ -59,7 +59,7 @@ export function faultNotice() {
   // As it was typed, without the star that was added.
   const q = route.searching && typed().trim() === query.q ? box.value.trim() : query.q;
   const fault = markedFault(error, q ?? "");
-  const text = fault && reason(error).replace(/`(.+?)`/g, "“$1”");
+  const text = fault && reason(error);
   return text && Object.assign(notice("search", "Check the search", text, fault), { role: "alert" });
 }
 

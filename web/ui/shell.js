@@ -24,7 +24,7 @@ export async function showRoute() {
     const [{ showPage }] = await Promise.all([lazy(import("../pages/pages.js")), ready]);
     return showPage();
   }
-  // A label's name and a saved search's query come with the tree.
+  // Labels, saved searches and groups come with the tree.
   if (!tree.loaded && !listQuery()) return ready.then(showRoute);
   const query = listQuery();
   if (!query) return go("#/", { replace: true });
@@ -50,7 +50,7 @@ export async function showRoute() {
 
 on("post", () => timeline.open && mark([timeline.open], "read", true));
 on("tree", prune);
-// A label was renamed, a saved search edited, or folding switched.
+// A label was renamed, a saved search edited, a group left, or folding switched.
 on(["tree", "prefs"], () => {
   if (!listed || !route.isList) return;
   const query = listQuery();
