@@ -1,5 +1,6 @@
 //! The command line. Results go to standard output; progress and logs to standard error.
 
+mod memory;
 mod opml;
 mod polling;
 mod serve;
@@ -83,6 +84,7 @@ pub async fn run() -> anyhow::Result<()> {
     let database = cli.database.map_or_else(default_database, Ok)?;
     cli.polling.check()?;
     let open = || Store::open(&database).map(|store| App::new(store, cli.polling));
+    memory::keep_trimmed();
     match cli.command.unwrap_or(Command::Serve) {
         Command::Serve => serve::run(open()?, &database, cli.serve).await,
         Command::Worker => polling::work(&*open()?).await,

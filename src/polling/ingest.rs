@@ -15,7 +15,7 @@ use roarfeed_worker::{
 };
 use roaring::RoaringBitmap;
 
-use super::{memory, outcomes};
+use super::outcomes;
 use crate::{
     error::Result,
     ids::FeedId,
@@ -97,7 +97,6 @@ pub async fn ingest(
                 .await?;
         }
         if let Step::Done = step {
-            memory::give_back_soon();
             return Ok(());
         }
     }

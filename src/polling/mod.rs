@@ -4,7 +4,6 @@ mod downloads;
 mod full_text;
 mod icons;
 mod ingest;
-mod memory;
 mod outcomes;
 mod settings;
 mod storage;

@@ -10,7 +10,7 @@ use roarfeed_worker::{
     scheduler::{Claimed, Due, Outcome, Refusal, Storage},
 };
 
-use super::{ingest, memory, outcomes};
+use super::{ingest, outcomes};
 use crate::{
     ids::FeedId,
     reader::rules::intake::Rulebooks,
@@ -103,7 +103,6 @@ impl Storage for WorkerStorage {
     }
 
     async fn record(&self, outcomes: &[Outcome]) -> Result<()> {
-        memory::give_back_soon();
         self.write(|conn, now| {
             outcomes
                 .iter()

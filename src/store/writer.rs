@@ -30,54 +30,60 @@ impl Writer {
 
     pub fn commit_with_others<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let mut state = self.0.lock();
-        let batch = state.join_batch()?;
-        let result = state.attempt(work);
+        let (batch, value) = state.attempt(work)?;
         // The writes that are already waiting run now, and share the one flush to disk.
         FairMutexGuard::bump(&mut state);
-        state.finish(&batch, result)
+        state.finish(&batch).map(|()| value)
     }
 
     pub fn commit_alone<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let mut state = self.0.lock();
         state.commit();
-        let batch = state.join_batch()?;
-        let result = state.attempt(work);
-        state.finish(&batch, result)
+        let (batch, value) = state.attempt(work)?;
+        state.finish(&batch).map(|()| value)
     }
 }
 
 impl State {
-    fn join_batch(&mut self) -> Result<Batch> {
-        if self.batch.is_none() {
-            self.conn.run("BEGIN IMMEDIATE", ())?;
-        }
-        Ok(self.batch.get_or_insert_default().clone())
-    }
-
     /// Runs one write so that its failure leaves the rest of the batch alone.
-    fn attempt<T>(&mut self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let conn = &self.conn;
-        conn.run("SAVEPOINT write", ())?;
-        let result = catch_unwind(AssertUnwindSafe(|| work(conn)))
+    fn attempt<T>(&mut self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<(Batch, T)> {
+        // A savepoint copies each page that is changed, so the first write does without.
+        let is_first = self.batch.is_none();
+        self.conn.run(
+            if is_first {
+                "BEGIN IMMEDIATE"
+            } else {
+                "SAVEPOINT write"
+            },
+            (),
+        )?;
+        let batch = self.batch.get_or_insert_default().clone();
+        let result = catch_unwind(AssertUnwindSafe(|| work(&self.conn)))
             .unwrap_or_else(|_| Err(anyhow!("a write panicked").into()));
-        let undone = match result {
-            Ok(_) => Ok(0),
-            Err(_) => conn.run("ROLLBACK TO write", ()),
+        let closing = match (is_first, &result) {
+            (true, Ok(_)) => &[][..],
+            (true, Err(_)) => {
+                self.end_batch(Ok(()));
+                &[]
+            }
+            (false, Ok(_)) => &["RELEASE write"],
+            (false, Err(_)) => &["ROLLBACK TO write", "RELEASE write"],
         };
         // On a full disk, SQLite may have given up the whole transaction.
-        if let Err(error) = undone.and_then(|_| conn.run("RELEASE write", ())) {
+        if let Err(error) = closing
+            .iter()
+            .try_for_each(|sql| self.conn.run(sql, ()).map(drop))
+        {
             self.end_batch(Err(error));
         }
-        result
+        Ok((batch, result?))
     }
 
-    fn finish<T>(&mut self, batch: &Batch, result: Result<T>) -> Result<T> {
+    fn finish(&mut self, batch: &Batch) -> Result<()> {
         if batch.get().is_none() {
             self.commit();
         }
-        let value = result?;
-        batch.wait().clone().map_err(anyhow::Error::new)?;
-        Ok(value)
+        Ok(batch.wait().clone().map_err(anyhow::Error::new)?)
     }
 
     fn commit(&mut self) {
@@ -87,6 +93,7 @@ impl State {
         }
     }
 
+    /// Rolls back whatever is not committed.
     fn end_batch(&mut self, outcome: rusqlite::Result<()>) {
         if !self.conn.is_autocommit()
             && let Err(error) = self.conn.run("ROLLBACK", ())
