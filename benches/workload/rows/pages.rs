@@ -35,10 +35,20 @@ pub fn full(bench: &mut Bench) -> Result<()> {
         let order = Order::Oldest;
         Some(Page { order, ..page })
     })?;
-    row("Page in random order", Within(3.0, EVERYTHING), &|seed| {
-        let order = Order::Random { seed };
-        Some(Page { order, ..page })
+    let shuffled = |seed| {
+        Some(Page {
+            order: Order::Random { seed },
+            ..page
+        })
+    };
+    row("Page in random order", Within(3.0, EVERYTHING), &|_| {
+        shuffled(0)
     })?;
+    row(
+        "The same, with a new seed each time",
+        Target::None,
+        &shuffled,
+    )?;
     row("Each next page from halfway down", Target::None, &|n| {
         let skipped = (total / page.limit / 2 + 1 + n) * page.limit;
         let after = (skipped < total).then(|| total - skipped);

@@ -75,7 +75,10 @@ impl Fetcher {
     /// `allowed` lists the private networks that may be fetched from; `timeout` covers a whole fetch.
     pub fn new(allowed: &[IpNet], proxy: Option<Url>, timeout: Duration) -> anyhow::Result<Self> {
         // This fails only when a provider is installed already.
-        #[allow(deprecated)]
+        #[allow(
+            deprecated,
+            reason = "ring lacks only post-quantum key exchange, and builds far faster"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let rule = network::NetworkRule::new(allowed, proxy.clone());
         let mut client = reqwest::Client::builder()
