@@ -5,7 +5,9 @@ use super::{site::*, *};
 use crate::harness::{Item, Publisher};
 
 /// Makes every later write to any table leave a note.
-fn watch_writes(server: &Server) {
+async fn watch_writes(server: &Server) {
+    // Otherwise the earlier posts might be indexed during the poll that is watched.
+    server.run(&["reindex"]).await;
     let conn = server.sql();
     let tables =
         "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%'";
@@ -48,7 +50,7 @@ async fn a_poll_writes_as_many_rows_for_a_thousand_subscribers_as_for_one() {
     let site = Site::start().await;
     ann.subscribe(&site.on("/feed", Answer::feed(&["One"])), &[])
         .await;
-    watch_writes(&server);
+    watch_writes(&server).await;
     site.on("/feed", Answer::feed(&["One", "Two"]));
     let for_one = writes_of_a_poll(&server).await;
     assert!(for_one.contains(&"posts".to_owned()));
@@ -70,7 +72,7 @@ async fn an_unchanged_item_costs_no_write_and_an_unchanged_body_no_parse() {
     let site = Site::start().await;
     ann.subscribe(&site.on("/feed", Answer::feed(&["One", "Two"])), &[])
         .await;
-    watch_writes(&server);
+    watch_writes(&server).await;
 
     // A parsed document is described in one more write.
     assert_eq!(writes_of_a_poll(&server).await, ["feeds"]);
