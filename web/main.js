@@ -34,8 +34,8 @@ async function start() {
   // Not awaited: opening the database is slow, and sending the marks corrects the list anyway.
   restore().then(() => emit("outbox"));
   await Promise.all([loaded, timeline.loading]);
-  startViews();
-  startTreePane();
+  // The list is painted first.
+  requestAnimationFrame(() => setTimeout(() => (startViews(), startTreePane())));
   startAppUndo();
   startLive();
 

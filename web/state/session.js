@@ -57,6 +57,7 @@ function setUser(current) {
 
 function leave() {
   if (recall("user")?.id === user.id) remember("user", null);
+  remember("offered", null);
   restart();
 }
 

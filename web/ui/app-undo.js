@@ -1,5 +1,5 @@
 // Offers to undo what an app did in bulk, as it happens or when the reader is next opened.
-import { api, connection, ignoreUnreachable } from "../state/api.js";
+import { api, ignoreUnreachable } from "../state/api.js";
 import { coalesce, on } from "../state/bus.js";
 import { catchUp } from "../state/live.js";
 import { recall, remember } from "../state/local.js";
@@ -23,14 +23,13 @@ export function describe({ kind, posts, token }) {
 export const undoAction = ({ id }) => api("POST /undo/{undo}", { id }).then(catchUp);
 
 export function startAppUndo() {
-  const key = `offered-${connection.userId}`;
-  let offered = recall(key) ?? 0;
+  let offered = recall("offered") ?? 0;
   const offer = coalesce(async () => {
     const { actions } = await api("GET /undo");
     const unseen = actions.filter(({ id, token }) => token !== null && id > offered);
     const [latest] = unseen;
     if (!latest) return;
-    remember(key, (offered = latest.id));
+    remember("offered", (offered = latest.id));
     if (unseen.length > 1) {
       return toast(`Your apps made ${unseen.length} bulk changes.`, {
         label: "Review",
