@@ -169,6 +169,7 @@ pub(super) fn take_out(
     steps.push(Step::Place {
         feed,
         folder: folder.id,
+        root: folder.root,
         before,
     });
     Ok(placements::delete(conn, folder, feed)?)

@@ -16,7 +16,9 @@ use crate::{
     error::{Error, Result},
     ids::{CredentialId, FeedId, FolderId, LabelId, PostId, UndoId, UserId},
     store::{
-        self, Connection, journal, placements,
+        self, Connection,
+        folders::FolderRow,
+        journal, placements,
         undos::{self, Action, ActionKind},
     },
     time::Timestamp,
@@ -43,6 +45,8 @@ pub(super) enum Step {
     Place {
         feed: FeedId,
         folder: FolderId,
+        /// The tree that the folder was in then.
+        root: FolderId,
         before: Option<Sibling>,
     },
     Unplace {
@@ -171,11 +175,14 @@ fn take(conn: &Connection, user: UserId, step: &Step, now: Timestamp) -> Result<
         Step::Place {
             feed,
             folder,
+            root: tree,
             before,
         } => {
             let is_own =
                 store::subscriptions::to_feed(conn, user, feed)?.is_some_and(|row| row.direct);
-            if let Some(folder) = find(folder)?.filter(|folder| is_own || folder.root != root.id) {
+            // A feed that is not the user's own may return only to the group that it was in.
+            let may_enter = |folder: &FolderRow| is_own || (folder.root == tree && tree != root.id);
+            if let Some(folder) = find(folder)?.filter(may_enter) {
                 access::begin_edit(conn, user, &folder)?;
                 siblings::place(conn, &folder, feed, before)?;
             }

@@ -305,6 +305,29 @@ async fn a_member_never_sees_an_address_that_they_did_not_give() {
 }
 
 #[tokio::test]
+async fn undo_cannot_carry_a_feed_into_another_group() {
+    let (server, publisher) = (Server::start().await, Publisher::start().await);
+    let ann = server.user("ann").await;
+    let team = Team::of(&ann, &publisher, "Team").await;
+    let bob = team.admit(&server, &ann, "bob", "editor").await;
+    let feed = format!("/subscriptions/{}", bob.subscriptions().await[0]["id"]);
+    bob.patch(&feed, json!({ "folder_ids": [team.subfolder] }))
+        .await;
+    let removal = bob.delete(&feed).await;
+
+    let own = bob.folder("Own", None).await;
+    bob.post("/groups", json!({ "name": "Own", "folder_id": own }))
+        .await;
+    bob.patch(
+        &format!("/folders/{}", team.subfolder),
+        json!({ "parent_id": own }),
+    )
+    .await;
+    bob.undo(&removal).await;
+    assert!(bob.subscriptions().await.is_empty());
+}
+
+#[tokio::test]
 async fn an_import_never_adds_to_a_groups_folder() {
     let (server, publisher) = (Server::start().await, Publisher::start().await);
     let ann = server.user("ann").await;
