@@ -9,7 +9,7 @@ use anyhow::{Context, anyhow};
 use chrono::{DateTime, Utc};
 use roarfeed_worker::{
     compute,
-    document::{Document, Recognised},
+    document::{Document, Identity, Recognised},
     intervals::Intervals,
     poll::{Success, Version},
 };
@@ -47,6 +47,7 @@ struct Job<'a> {
 struct Chunk {
     new: Vec<Prepared>,
     edited: Vec<(u32, Prepared)>,
+    reidentified: Vec<(u32, Identity)>,
     /// The first item that is left for the next chunk.
     rest: Option<usize>,
 }
@@ -74,7 +75,9 @@ pub async fn ingest(
         let (revision, verdicts) = recognise.await?;
         let known = verdicts.iter().filter_map(|verdict| match *verdict {
             Recognised::New => None,
-            Recognised::Unchanged(seq) | Recognised::Edited(seq) => Some(seq),
+            Recognised::Unchanged(seq)
+            | Recognised::Reidentified(seq)
+            | Recognised::Edited(seq) => Some(seq),
         });
         let listed = known.collect();
         let mut job = Job {
@@ -111,9 +114,15 @@ impl Chunk {
             if let Recognised::Unchanged(_) = verdict {
                 continue;
             }
-            if chunk.new.len() + chunk.edited.len() >= CHUNK_POSTS || bytes >= CHUNK_BYTES {
+            if chunk.new.len() + chunk.edited.len() + chunk.reidentified.len() >= CHUNK_POSTS
+                || bytes >= CHUNK_BYTES
+            {
                 chunk.rest = Some(index);
                 break;
+            }
+            if let Recognised::Reidentified(seq) = *verdict {
+                chunk.reidentified.push((seq, item.identity()));
+                continue;
             }
             let post = Prepared::new(item)?;
             bytes += post.bytes();
@@ -154,6 +163,9 @@ impl Job<'_> {
         if !overtaken {
             for (seq, post) in &chunk.edited {
                 ingest::edit(conn, feed, *seq, post)?;
+            }
+            for &(seq, identity) in &chunk.reidentified {
+                ingest::set_identity(conn, feed, seq, identity)?;
             }
             let (live, listed_before) = feeds::live_and_listed(conn, feed)?;
             let listed = match chunk.rest.is_some() || self.document.cut_off {

@@ -153,14 +153,17 @@ impl Polling {
     }
 }
 
-/// The feed that subscribing to `url` would join, if it has ever been fetched.
+/// The feed that subscribing to `url` would join, if it has been fetched and is not gone.
 fn held(conn: &Connection, user: UserId, url: &FeedUrl) -> Result<Option<FeedId>> {
     let feed = match store::subscriptions::at_address(conn, user, url.as_str())? {
         Some(own) => Some(own.feed),
         None => feeds::find(conn, url.as_str())?,
     };
     match feed {
-        Some(feed) => Ok(feeds::schedule(conn, feed)?.last_success.map(|_| feed)),
+        Some(feed) => {
+            let schedule = feeds::schedule(conn, feed)?;
+            Ok((schedule.last_success.is_some() && !schedule.gone).then_some(feed))
+        }
         None => Ok(None),
     }
 }

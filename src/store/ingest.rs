@@ -89,12 +89,6 @@ impl Prepared {
         let Post { title, url, .. } = &self.post;
         stories::note(conn, post, title, url.as_deref(), published)
     }
-
-    fn write_identity(&self, conn: &Connection, feed: FeedId, seq: u32) -> Result<()> {
-        let sql = "INSERT OR REPLACE INTO post_identities VALUES (?1, ?2, ?3)";
-        conn.run(sql, (feed, seq, self.identity.to_bytes()))
-            .map(drop)
-    }
 }
 
 pub fn revision(conn: &Connection, feed: FeedId) -> Result<i64> {
@@ -117,6 +111,11 @@ pub fn recognise(conn: &Connection, feed: FeedId, items: &[Item]) -> Result<Vec<
     let known = known.map_while(|row| row.map_err(|error| failure = Err(error)).ok());
     let recognised = document::recognise(items, known);
     failure.map(|()| recognised)
+}
+
+pub fn set_identity(conn: &Connection, feed: FeedId, seq: u32, identity: Identity) -> Result<()> {
+    let sql = "INSERT OR REPLACE INTO post_identities VALUES (?1, ?2, ?3)";
+    conn.run(sql, (feed, seq, identity.to_bytes())).map(drop)
 }
 
 /// Gives the posts the next seqs and ids, in order. Returns the seqs.
@@ -144,7 +143,7 @@ pub fn add(
             "INSERT INTO post_texts (id, title, url, author, excerpt, thumbnail, enclosures, body)
                     VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
         new.write_text(conn, text, id)?;
-        new.write_identity(conn, feed, seq)?;
+        set_identity(conn, feed, seq, new.identity)?;
         new.note_story(conn, (feed, seq), published(new))?;
     }
 
@@ -169,7 +168,7 @@ pub fn add(
 
 /// Replaces a post's text, unless it is pruned or would come out the same. Its time stays.
 pub fn edit(conn: &Connection, feed: FeedId, seq: u32, edited: &Prepared) -> Result<()> {
-    edited.write_identity(conn, feed, seq)?;
+    set_identity(conn, feed, seq, edited.identity)?;
     let find = "SELECT id, published FROM posts WHERE feed_id = ?1 AND seq = ?2";
     let replace = "UPDATE post_texts SET revision = revision + 1,
             (title, url, author, excerpt, thumbnail, enclosures, body) = (?2, ?3, ?4, ?5, ?6, ?7, ?8)

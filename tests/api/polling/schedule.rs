@@ -153,3 +153,19 @@ async fn refreshing_twice_puts_the_second_poll_off_for_a_minute() {
     assert_eq!(site.hits("/in"), 2);
     assert!(waits(&server)[0] <= 60);
 }
+
+#[tokio::test]
+async fn subscribing_to_a_feed_that_was_gone_tries_it_again() {
+    let (server, ann) = start(Instance::new(), NO_WORKER).await;
+    let site = Site::start().await;
+    let url = site.on("/feed", Answer::feed(&["One"]));
+    ann.subscribe(&url, &[]).await;
+    site.on("/feed", Answer::status(410));
+    server.refresh().await;
+
+    site.on("/feed", Answer::feed(&["One", "Two"]));
+    let bob = server.user("bob").await;
+    bob.subscribe(&url, &[]).await;
+    assert_eq!(bob.unread().await, 2);
+    assert_eq!(bob.subscriptions().await[0]["gone"], false);
+}

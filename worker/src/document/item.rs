@@ -10,6 +10,7 @@ use super::author;
 use super::enclosure::{self, Attachment, Enclosure};
 use super::identity::{Identity, digest};
 use super::normalise::relation;
+use super::repeats_secret;
 use crate::{html, links, markup};
 
 // In characters.
@@ -36,6 +37,7 @@ pub struct Item {
 /// What items inherit from their feed, which may say it after them.
 #[derive(Debug)]
 pub(super) struct Publisher {
+    pub address: Url,
     pub base: Url,
     pub author: Option<String>,
 }
@@ -53,6 +55,10 @@ pub struct Post {
     pub enclosures: Vec<Enclosure>,
     /// Sanitised HTML.
     pub content: String,
+}
+
+pub fn excerpt(sanitised_html: &str) -> String {
+    html::excerpt(sanitised_html, MAX_EXCERPT)
 }
 
 impl Item {
@@ -77,6 +83,8 @@ impl Item {
             .link
             .as_ref()
             .and_then(|link| links::resolve(link, site));
+        let address = self.publisher.as_ref().map(|publisher| &publisher.address);
+        let url = url.filter(|url| !address.is_some_and(|own| repeats_secret(url.as_str(), own)));
         let xml_base = self
             .xml_base
             .as_ref()
@@ -88,7 +96,7 @@ impl Item {
             false => html::from_text(&self.body).into(),
         };
         let body = html::sanitise_body(&body, xml_base.as_ref().or(url.as_ref()).or(site));
-        let excerpt = html::excerpt(&body.html, MAX_EXCERPT);
+        let excerpt = excerpt(&body.html);
         let thumbnail = self
             .thumbnail
             .as_ref()

@@ -15,12 +15,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use feed_rs::model::Feed;
-use url::Url;
+use url::{Position, Url};
 
 pub use self::enclosure::Enclosure;
 pub use self::identity::Identity;
 use self::item::Publisher;
-pub use self::item::{Item, Post};
+pub use self::item::{Item, Post, excerpt};
 pub use self::recognise::{Recognised, recognise};
 pub use crate::html::{plain_text, sanitise, spaced_text};
 use crate::{links, markup};
@@ -92,7 +92,7 @@ fn read(text: &str, address: &Url) -> Result<Document, Unreadable> {
     let mut items = Vec::new();
     let mut seen = HashSet::new();
     let mut entries = 0;
-    let head = normalise::to_atom(text, &links::base(address), &mut |entry| {
+    let head = normalise::to_atom(text, &directory(address), &mut |entry| {
         entries += 1;
         if entries > MAX_ITEMS {
             return Err(Unreadable::TooManyItems);
@@ -110,6 +110,7 @@ fn read(text: &str, address: &Url) -> Result<Document, Unreadable> {
     let publisher = Arc::new(Publisher {
         base: base(site_url.as_ref(), address),
         author: author::names(&feed.authors),
+        address: address.clone(),
     });
     items
         .iter_mut()
@@ -124,7 +125,7 @@ fn read(text: &str, address: &Url) -> Result<Document, Unreadable> {
         title: feed
             .title
             .map(item::title)
-            .filter(|title| !title.is_empty()),
+            .filter(|title| !title.is_empty() && !repeats_secret(title, address)),
         site_url,
         icon_url: icon.and_then(|icon| links::resolve(&icon.uri, Some(&publisher.base))),
         ttl: head.ttl,
@@ -134,7 +135,7 @@ fn read(text: &str, address: &Url) -> Result<Document, Unreadable> {
 }
 
 fn site_url(feed: &Feed, address: &Url) -> Option<Url> {
-    let site = links::resolve(item::page(&feed.links)?, Some(&links::base(address)))?;
+    let site = links::resolve(item::page(&feed.links)?, Some(&directory(address)))?;
     // Some feeds give their own address, secrets included, as their site's.
     let repeats_query = site
         .query_pairs()
@@ -147,10 +148,27 @@ fn site_url(feed: &Feed, address: &Url) -> Option<Url> {
     })
 }
 
-/// Relative links belong to the site, not to another host that serves its feed.
+/// Whether a feed quotes its own address, whose query may be a secret that not all its readers have.
+fn repeats_secret(text: &str, address: &Url) -> bool {
+    let secret = &address[Position::BeforePath..Position::AfterQuery];
+    // With more after it, it is another address, such as that of one of the feed's posts.
+    let is_whole =
+        |rest: &str| !rest.starts_with(|next: char| next == '&' || next.is_alphanumeric());
+    address.query().is_some() && text.split(secret).skip(1).any(is_whole)
+}
+
+/// An address's last segment may be a secret too, and only links to the feed itself need it.
+fn directory(address: &Url) -> Url {
+    let base = links::base(address);
+    base.join(".").unwrap_or(base)
+}
+
+/// Relative links belong to the site, not to whatever serves its feed.
 fn base(site: Option<&Url>, address: &Url) -> Url {
-    let elsewhere = site.filter(|site| site.host() != address.host());
-    let mut base = links::base(elsewhere.unwrap_or(address));
+    let site = site
+        .map(links::base)
+        .filter(|site| *site != links::base(address));
+    let mut base = site.unwrap_or_else(|| directory(address));
     // It would be stored again with every relative link.
     if base.path().len() > MAX_BASE_PATH {
         base.set_path("/");

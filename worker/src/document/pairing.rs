@@ -69,6 +69,13 @@ impl<'a> Pairing<'a> {
         !self.taken.contains(&false) || !self.partners.contains(&None)
     }
 
+    /// How many items are equal in `parts` to some stored post.
+    pub fn count_equal(&self, parts: &[Part]) -> usize {
+        let stored: HashSet<_> = self.known.iter().map(|(_, old)| old.only(parts)).collect();
+        let keys = self.items.iter().map(|item| item.identity().only(parts));
+        keys.filter(|key| stored.contains(key)).count()
+    }
+
     /// Pairs those that are equal in `parts`, newest with newest.
     pub fn twins(&mut self, parts: &[Part], accept: impl Fn(&Pair) -> bool) {
         let mut waiting: HashMap<_, Vec<_>> = HashMap::new();
@@ -127,13 +134,15 @@ impl<'a> Pairing<'a> {
 
     pub fn verdicts(&self) -> Vec<Recognised> {
         let shown = |identity: Identity| identity.only(&[Title, Text, Rest]);
-        let verdict = |(item, partner): (&Item, &Option<usize>)| match partner
-            .map(|old| self.known[old])
-        {
-            None => Recognised::New,
-            Some((seq, old)) if shown(old) == shown(item.identity()) => Recognised::Unchanged(seq),
-            Some((seq, _)) => Recognised::Edited(seq),
-        };
+        let verdict =
+            |(item, partner): (&Item, &Option<usize>)| match partner.map(|old| self.known[old]) {
+                None => Recognised::New,
+                Some((seq, old)) if old == item.identity() => Recognised::Unchanged(seq),
+                Some((seq, old)) if shown(old) == shown(item.identity()) => {
+                    Recognised::Reidentified(seq)
+                }
+                Some((seq, _)) => Recognised::Edited(seq),
+            };
         self.items.iter().zip(&self.partners).map(verdict).collect()
     }
 }

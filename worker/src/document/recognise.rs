@@ -18,8 +18,9 @@ const SAME_MOMENT: u64 = 60;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Recognised {
     New,
-    /// Nothing that a reader sees has changed; the guid or date may have.
     Unchanged(u32),
+    /// Only the guid or the date has changed, so only the stored identity is to be replaced.
+    Reidentified(u32),
     /// The stored post and its identity are to be replaced.
     Edited(u32),
 }
@@ -116,7 +117,7 @@ fn by_what_is_left(pairs: &mut Pairing, items: &[Item], steady: &[Identity]) {
     if !steady.is_empty() {
         // A note that has nothing but its text and its date.
         pairs.unique(&[Guid, Link, Title, Date], |pair| pair.agrees(Date));
-    } else if items.len() > 1 {
+    } else if items.len() > 1 && pairs.count_equal(&[Title, Date]) * 2 > items.len() {
         // The whole site has moved, which changes every guid, link and body.
         pairs.unique(&[Title, Date], |pair| {
             pair.agrees(Title) && pair.agrees(Date)

@@ -53,12 +53,15 @@ pub fn read(bytes: &[u8]) -> Result<Opml, NotOpml> {
     Ok(reader.finish((!ended).then_some(last_line)))
 }
 
+const NO_ADDRESS: &str = "the outline has no feed address (xmlUrl)";
+
 #[derive(Default)]
 struct Reader {
     opml: Opml,
     /// For each open outline, its line and whether it is among `folders`.
     open: Vec<(usize, bool)>,
-    folders: Vec<(String, Vec<Outline>)>,
+    /// The name, the contents, and whether the outline names a web page.
+    folders: Vec<(String, Vec<Outline>, bool)>,
     folder_count: usize,
     feeds: HashSet<FeedUrl>,
     unreported: usize,
@@ -91,7 +94,10 @@ impl Reader {
                 if (!tag.self_closing || tag.has("title")) && self.folders.len() < MAX_DEPTH =>
             {
                 self.folder_count += 1;
-                self.folders.push((name, Vec::new()));
+                let is_link = ["htmlUrl", "url"]
+                    .iter()
+                    .any(|name| attribute(tag, name).is_some());
+                self.folders.push((name, Vec::new(), is_link));
                 is_folder = true;
             }
             (None, _) => {}
@@ -108,15 +114,18 @@ impl Reader {
     }
 
     fn end(&mut self) {
-        if let Some((_, true)) = self.open.pop()
-            && let Some((name, children)) = self.folders.pop()
+        if let Some((line, true)) = self.open.pop()
+            && let Some((name, children, is_link)) = self.folders.pop()
         {
-            self.add(Outline::Folder { name, children });
+            match is_link && children.is_empty() {
+                true => self.report(line, Some(&name), NO_ADDRESS),
+                false => self.add(Outline::Folder { name, children }),
+            }
         }
     }
 
     fn add(&mut self, outline: Outline) {
-        let siblings = self.folders.last_mut().map(|(_, children)| children);
+        let siblings = self.folders.last_mut().map(|(_, children, _)| children);
         siblings.unwrap_or(&mut self.opml.outlines).push(outline);
     }
 
@@ -171,8 +180,7 @@ fn address(tag: &Tag) -> Option<Result<FeedUrl, String>> {
             .iter()
             .any(|name| tag.has(name));
     let lost_quote = tag.attributes().any(|(_, value)| value.contains("xmlUrl="));
-    (tag.self_closing && (claims || lost_quote))
-        .then(|| Err("the outline has no feed address (xmlUrl)".into()))
+    (tag.self_closing && (claims || lost_quote)).then(|| Err(NO_ADDRESS.into()))
 }
 
 fn attribute(tag: &Tag, name: &str) -> Option<String> {

@@ -70,6 +70,17 @@ fn the_address_s_secrets_reach_no_link() {
 }
 
 #[test]
+fn a_feed_that_quotes_its_address_does_not_give_it_away() {
+    let own = "https://example.com/blog/feed?token=secret";
+    let items =
+        format!("<item><title>A</title><link>{own}</link></item><item><link>#top</link></item>");
+    let document = parse(&rss(&format!("<title>Feed at {own}</title>{items}"))).unwrap();
+    let links: Vec<_> = document.items.iter().map(|item| item.clean().url).collect();
+    assert_eq!(links, [Some("https://example.com/blog/#top".into()), None]);
+    assert_eq!(document.title, None);
+}
+
+#[test]
 fn items_come_oldest_first() {
     let order = |items: [(&str, &str); 3]| {
         let item =

@@ -33,6 +33,10 @@ fn poll(store: &mut Vec<Vec<u8>>, items: &[&str]) -> String {
             store[seq as usize] = item.identity().to_bytes();
             format!("~{seq}")
         }
+        Recognised::Reidentified(seq) => {
+            store[seq as usize] = item.identity().to_bytes();
+            format!("={seq}")
+        }
         Recognised::Unchanged(seq) => format!("={seq}"),
     };
     document
@@ -175,4 +179,22 @@ fn a_site_may_move() {
         (&["g /a A 1 x", "h /b B 2 y"], "+ +"),
         (&["i /c A 1 z", "j /d B 2 w"], "~0 ~1"),
     ]);
+}
+
+#[test]
+fn one_shared_title_and_date_is_no_move() {
+    check(&[
+        (&["g /a A 1 x", "h /b B 2 y"], "+ +"),
+        (&["i /c B 2 z", "j /d C 3 w"], "+ +"),
+    ]);
+}
+
+#[test]
+fn changes_in_successive_polls_do_not_add_up() {
+    for [first, second, third] in [
+        ["g /a A 1 x", "h /a A 1 x", "h /a B 1 y"],
+        ["- /a A 1 x", "- /a A 2 x", "- /a A 2 y"],
+    ] {
+        check(&[(&[first], "+"), (&[second], "=0"), (&[third], "~0")]);
+    }
 }

@@ -179,3 +179,12 @@ fn another_kind_of_file_is_named() {
         assert_eq!(opml::read(text.as_bytes()), Err(expected));
     }
 }
+
+#[test]
+fn a_link_with_no_feed_address_is_reported_and_makes_no_folder() {
+    let opml = read(r#"<outline text="Site" type="rss" htmlUrl="http://example.com/"></outline>"#);
+    assert_eq!(
+        (opml.outlines.len(), opml.problems[0].title.as_str()),
+        (0, "Site")
+    );
+}
