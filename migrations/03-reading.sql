@@ -13,6 +13,8 @@ CREATE TABLE subscriptions (
     active      INTEGER NOT NULL DEFAULT 0 CHECK (active IN (direct, 1)),
     -- The user always wants the text of the posts' own pages.
     full_text   INTEGER NOT NULL DEFAULT 0 CHECK (full_text IN (0, 1)),
+    -- `counters.last_id` when it was last retired. Rules have seen the posts up to it.
+    retired_at  INTEGER NOT NULL DEFAULT 0,
     read        BLOB NOT NULL,
     UNIQUE (user_id, feed_id)
 ) STRICT;

@@ -9,7 +9,7 @@ pub const DAY: i64 = 24 * HOUR;
 /// A time, to the second.
 // Unix seconds in the database, RFC 3339 on the wire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
-#[serde(from = "DateTime<Utc>", into = "String")]
+#[serde(try_from = "String", into = "String")]
 #[schema(value_type = String, format = DateTime)]
 pub struct Timestamp(pub i64);
 
@@ -26,6 +26,15 @@ impl Timestamp {
 impl From<DateTime<Utc>> for Timestamp {
     fn from(time: DateTime<Utc>) -> Self {
         Self(time.timestamp())
+    }
+}
+
+impl TryFrom<String> for Timestamp {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let time = text.parse::<DateTime<Utc>>().map(Self::from);
+        time.map_err(|_| "expected an RFC 3339 time, such as 2027-01-31T12:00:00Z")
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, hash_map};
 
+use roarfeed_worker::document::excerpt;
 use roaring::{MultiOps, RoaringBitmap};
 
 use super::{
@@ -17,7 +18,7 @@ use crate::{
         feeds, full_texts,
         posts::{self, PostRow},
         saves, subscriptions,
-        texts::{Detail, Text},
+        texts::{self, Detail, Text},
     },
 };
 
@@ -146,7 +147,9 @@ pub fn with_texts<'a>(
         .map(|post| texts.of(conn, post, detail))
         .collect::<Result<_>>()?;
     for (post, text) in posts.iter().zip(&mut texts) {
-        if post.subscription.full_text && detail == Detail::Content {
+        if !post.subscription.active {
+            use_saved_text(conn, post, text)?;
+        } else if post.subscription.full_text && detail == Detail::Content {
             use_full_text(conn, post, text)?;
         }
     }
@@ -157,6 +160,16 @@ pub fn with_texts<'a>(
 pub fn use_full_text(conn: &Connection, post: &Post, text: &mut Text) -> Result<()> {
     if let Some(content) = full_texts::content(conn, post.row.id)? {
         text.content = Some(content.into());
+    }
+    Ok(())
+}
+
+/// Access to the feed has ended, so the publisher's later edits are not the user's to see.
+fn use_saved_text(conn: &Connection, post: &Post, text: &mut Text) -> Result<()> {
+    if let Some((title, content)) = texts::saved(conn, post.subscription.id, post.row.id)? {
+        text.title = title;
+        text.excerpt = excerpt(&content);
+        text.content = text.content.as_ref().map(|_| content.into());
     }
     Ok(())
 }

@@ -86,12 +86,16 @@ pub fn set_folders(
 ) -> Result<()> {
     let subscription = get(conn, user, id)?;
     file(conn, user, &subscription, folders)?;
+    let mut steps = Vec::new();
     for folder in folders_of(conn, user, subscription.feed)? {
         let wanted = folder.is_top_level() || folders.contains(&folder.id);
         if !wanted && (!subscription.direct || can_edit(conn, user, &folder)?) {
-            access::begin_edit(conn, user, &folder)?;
-            placements::delete(conn, &folder, subscription.feed)?;
+            take_out(conn, user, &folder, subscription.feed, &mut steps)?;
         }
+    }
+    // That took it from the group, and the user has no address with which to add it again.
+    if folders.is_empty() && !subscription.direct {
+        undo::record(conn, user, &steps, Timestamp::now())?;
     }
     grants::settle(conn, user, subscription.feed)
 }

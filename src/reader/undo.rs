@@ -180,8 +180,11 @@ fn take(conn: &Connection, user: UserId, step: &Step, now: Timestamp) -> Result<
         } => {
             let is_own =
                 store::subscriptions::to_feed(conn, user, feed)?.is_some_and(|row| row.direct);
-            // A feed that is not the user's own may return only to the group that it was in.
-            let may_enter = |folder: &FolderRow| is_own || (folder.root == tree && tree != root.id);
+            // A folder may have changed trees since, and undo must never share a feed anew.
+            let may_enter = |folder: &FolderRow| match folder.root == root.id {
+                true => is_own,
+                false => folder.root == tree,
+            };
             if let Some(folder) = find(folder)?.filter(may_enter) {
                 access::begin_edit(conn, user, &folder)?;
                 siblings::place(conn, &folder, feed, before)?;

@@ -2,7 +2,7 @@ use roaring::RoaringBitmap;
 use rusqlite::{Connection, Result, Row};
 
 use super::sql::{Sql, bitmap, blob};
-use crate::ids::{FeedId, SubscriptionId, UserId};
+use crate::ids::{FeedId, PostId, SubscriptionId, UserId};
 
 pub struct SubscriptionRow {
     pub id: SubscriptionId,
@@ -86,9 +86,14 @@ pub fn set_full_text(conn: &Connection, id: SubscriptionId, always: bool) -> Res
 
 pub fn set_grants(conn: &Connection, id: SubscriptionId, direct: bool, active: bool) -> Result<()> {
     let sql =
-        "UPDATE subscriptions SET direct = ?2, active = ?3, ever_direct = max(ever_direct, ?2)
+        "UPDATE subscriptions SET direct = ?2, active = ?3, ever_direct = max(ever_direct, ?2),
+                   retired_at = iif(?3, retired_at, (SELECT last_id FROM counters))
                WHERE id = ?1 AND (direct, active) <> (?2, ?3)";
     conn.run(sql, (id, direct, active)).map(drop)
+}
+
+pub fn retired_at(conn: &Connection, id: SubscriptionId) -> Result<PostId> {
+    conn.value("SELECT retired_at FROM subscriptions WHERE id = ?1", [id])
 }
 
 pub fn read(conn: &Connection, id: SubscriptionId) -> Result<RoaringBitmap> {

@@ -328,6 +328,38 @@ async fn undo_cannot_carry_a_feed_into_another_group() {
 }
 
 #[tokio::test]
+async fn undo_does_not_share_a_feed_that_left_before_its_folder_was_shared() {
+    let (server, publisher) = (Server::start().await, Publisher::start().await);
+    let ann = server.user("ann").await;
+    let folder = ann.folder("Soon shared", None).await;
+    let diary = ann
+        .subscribe(&publisher.publish("diary", &[]), &[folder])
+        .await;
+    let removal = ann.delete(&format!("/subscriptions/{diary}")).await;
+    ann.post("/groups", json!({ "name": "Team", "folder_id": folder }))
+        .await;
+    ann.undo(&removal).await;
+    assert_eq!(ann.subscriptions().await[0]["folder_ids"], json!([]));
+}
+
+#[tokio::test]
+async fn a_feed_that_an_editor_unfiles_comes_back_by_undo_with_its_state() {
+    let (server, publisher) = (Server::start().await, Publisher::start().await);
+    let ann = server.user("ann").await;
+    let team = Team::of(&ann, &publisher, "Team").await;
+    let bob = team.admit(&server, &ann, "bob", "editor").await;
+    bob.post("/rules", json!({ "q": "first", "action": "read" }))
+        .await;
+
+    let feed = format!("/subscriptions/{}", bob.subscriptions().await[0]["id"]);
+    bob.patch(&feed, json!({ "folder_ids": [] })).await;
+    assert_eq!(bob.unread().await, 0);
+    let action = &bob.get("/undo").await["actions"][0]["id"];
+    bob.undo(&json!({ "undo": action })).await;
+    assert_eq!(bob.unread().await, 2);
+}
+
+#[tokio::test]
 async fn an_import_never_adds_to_a_groups_folder() {
     let (server, publisher) = (Server::start().await, Publisher::start().await);
     let ann = server.user("ann").await;
@@ -358,7 +390,11 @@ async fn access_ends_at_once_and_what_was_saved_stays() {
             "removal" => ann.delete(&team.member("bob")).await,
             _ => ann.delete(&team.path).await,
         };
-        publisher.publish("Team", &[Item::new("Third", 2)]);
+        let edited = Item {
+            title: "Edited later".into(),
+            ..Item::new("First", 0)
+        };
+        publisher.publish("Team", &[edited, Item::new("Third", 2)]);
         server.refresh().await;
 
         assert_eq!(
@@ -437,6 +473,13 @@ async fn an_edit_of_a_stale_version_overwrites_nothing() {
     .await
     .problem(412);
     send(Method::DELETE, &team.path, Value::Null)
+        .await
+        .problem(412);
+    let folder = format!("/folders/{}", team.subfolder);
+    send(Method::PATCH, &folder, json!({ "name": "Lost" }))
+        .await
+        .problem(412);
+    send(Method::DELETE, &folder, Value::Null)
         .await
         .problem(412);
     assert_eq!(ann.get(&team.path).await, group);

@@ -77,6 +77,11 @@ impl FlatLabels {
         self.folders.iter().any(|folder| folder.name == name)
     }
 
+    pub fn lists_folder_or_its_parent(&self, name: &str) -> bool {
+        let parent = name.rsplit_once(SEPARATOR).map(|(parent, _)| parent);
+        self.lists_folder(name) || parent.is_some_and(|parent| self.lists_folder(parent))
+    }
+
     fn claim(&mut self, mut name: String, suffix: &str, stream: Stream) -> String {
         while self.streams.contains_key(&name) {
             name += suffix;

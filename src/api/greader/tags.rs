@@ -76,10 +76,12 @@ pub fn folder_named(
     flat: &FlatLabels,
     name: &str,
 ) -> Result<Option<FolderId>> {
-    match flat.folder(name) {
-        Some(id) => Ok(Some(id)),
-        None => make_path(conn, user, &folder_path(name)),
-    }
+    let folder = match flat.folder(name) {
+        Some(id) => Some(id),
+        None => make_path(conn, user, &folder_path(name))?,
+    };
+    folder.map_or(Ok(()), |id| refuse_unseen_group(conn, user, flat, name, id))?;
+    Ok(folder)
 }
 
 pub fn refuse_folders_name(flat: &FlatLabels, name: &str) -> Result<()> {
@@ -108,6 +110,7 @@ fn move_folder(
         .tree
         .folder(flat.folder(from).ok_or(Error::NotFound("folder"))?)?;
     if let Some(hidden) = flat.folder(to).filter(|_| !flat.lists_folder(to)) {
+        refuse_unseen_group(conn, user, flat, to, hidden)?;
         // To the app the name is free, since the folder that has it holds no feeds. It gets these.
         let mut filed = library.tree.folders_by_subscription();
         return folder.subscriptions().try_for_each(|id| {
@@ -124,7 +127,30 @@ fn move_folder(
         parent: Some(make_path(conn, user, &path)?),
         ..Edit::default()
     };
-    folders::edit(conn, user, folder.id, &edit)
+    folders::edit(conn, user, folder.id, &edit)?;
+    match folder.group {
+        Some(_) => Ok(()),
+        None => refuse_unseen_group(conn, user, flat, to, folder.id),
+    }
+}
+
+/// An app is not shown a folder that holds no feeds, so naming a group's may be chance. It must not
+/// share anything.
+fn refuse_unseen_group(
+    conn: &Connection,
+    user: UserId,
+    flat: &FlatLabels,
+    name: &str,
+    folder: FolderId,
+) -> Result<()> {
+    if !flat.lists_folder_or_its_parent(name)
+        && folders::describe(conn, user, folder)?.group.is_some()
+    {
+        return Err(Error::Conflict(format!(
+            "“{name}” is a group's folder. Choose another name, or add to it in the web reader."
+        )));
+    }
+    Ok(())
 }
 
 fn make_path(conn: &Connection, user: UserId, path: &[String]) -> Result<Option<FolderId>> {

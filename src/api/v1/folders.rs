@@ -1,8 +1,8 @@
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{State, marks::Undoable};
+use super::{State, groups::expected_version, marks::Undoable};
 use crate::{
     api::{
         auth::Caller,
@@ -13,8 +13,9 @@ use crate::{
     ids::{FolderId, GroupId, SubscriptionId, UserId},
     reader::{
         folders::{self, Contents, Edit},
-        tree, undo,
+        groups, tree, undo,
     },
+    store::Connection,
     time::Timestamp,
 };
 
@@ -101,15 +102,14 @@ pub struct NewFolder {
 pub async fn create_folder(
     app: State,
     caller: Caller,
+    headers: HeaderMap,
     Json(new): Json<NewFolder>,
 ) -> Result<(StatusCode, Json<Folder>)> {
     let user = caller.user.id;
-    let id = app
-        .reader
-        .arrange(user, |conn| {
-            folders::create(conn, user, new.parent_id, &new.name)
-        })
-        .await?;
+    let id = change(&app, user, new.parent_id, &headers, |conn| {
+        folders::create(conn, user, new.parent_id, &new.name)
+    })
+    .await?;
     Ok((StatusCode::CREATED, Json(describe(&app, user, id).await?)))
 }
 
@@ -131,6 +131,7 @@ pub async fn edit_folder(
     app: State,
     caller: Caller,
     Path(id): Path<FolderId>,
+    headers: HeaderMap,
     Json(edit): Json<FolderEdit>,
 ) -> Result<Json<Folder>> {
     let user = caller.user.id;
@@ -139,9 +140,10 @@ pub async fn edit_folder(
         parent: edit.parent_id,
         before: edit.before_id,
     };
-    app.reader
-        .arrange(user, |conn| folders::edit(conn, user, id, &edit))
-        .await?;
+    change(&app, user, Some(id), &headers, |conn| {
+        folders::edit(conn, user, id, &edit)
+    })
+    .await?;
     describe(&app, user, id).await.map(Json)
 }
 
@@ -159,20 +161,35 @@ pub async fn delete_folder(
     caller: Caller,
     Path(id): Path<FolderId>,
     Query(deletion): Query<Deletion>,
+    headers: HeaderMap,
 ) -> Result<Json<Undoable>> {
     let user = caller.user.id;
     let contents = match deletion.unsubscribe {
         Some(true) => Contents::Unsubscribe,
         _ => Contents::HandToParent,
     };
-    let undo = app
-        .reader
-        .arrange(user, |conn| {
-            let action = folders::delete(conn, user, id, contents, Timestamp::now())?;
-            undo::credit(conn, action, caller.credential)
-        })
-        .await?;
+    let undo = change(&app, user, Some(id), &headers, |conn| {
+        let action = folders::delete(conn, user, id, contents, Timestamp::now())?;
+        undo::credit(conn, action, caller.credential)
+    })
+    .await?;
     Ok(Json(Undoable { undo }))
+}
+
+/// Honours `If-Match` when `folder` is in a group's.
+async fn change<T>(
+    app: &App,
+    user: UserId,
+    folder: Option<FolderId>,
+    headers: &HeaderMap,
+    work: impl FnOnce(&Connection) -> Result<T>,
+) -> Result<T> {
+    let version = expected_version(headers)?;
+    let checked = |conn: &Connection| {
+        groups::check_folder_version(conn, user, folder, version)?;
+        work(conn)
+    };
+    app.reader.arrange(user, checked).await
 }
 
 async fn describe(app: &App, user: UserId, id: FolderId) -> Result<Folder> {

@@ -210,15 +210,19 @@ pub async fn join_group(
 }
 
 fn request(caller: &Caller, group: GroupId, headers: &HeaderMap) -> Result<Request> {
-    let tag = headers.get(header::IF_MATCH).filter(|&tag| tag != "*");
-    // Proxies that compress a reply make its tag a weak one.
-    let number = |tag: &str| tag.trim_start_matches("W/").trim_matches('"').parse().ok();
-    let version = tag.map(|tag| tag.to_str().ok().and_then(number).ok_or(Error::Stale));
     Ok(Request {
         user: caller.user.id,
         group,
-        version: version.transpose()?,
+        version: expected_version(headers)?,
     })
+}
+
+pub(super) fn expected_version(headers: &HeaderMap) -> Result<Option<i64>> {
+    let tag = headers.get(header::IF_MATCH).filter(|&tag| tag != "*");
+    // Proxies that compress a reply make its tag a weak one.
+    let number = |tag: &str| tag.trim_start_matches("W/").trim_matches('"').parse().ok();
+    tag.map(|tag| tag.to_str().ok().and_then(number).ok_or(Error::Stale))
+        .transpose()
 }
 
 async fn describe(app: &App, user: UserId, id: GroupId) -> Result<impl IntoResponse + use<>> {

@@ -20,6 +20,7 @@ use crate::{
         Connection,
         journal::{Change, Entry},
         rules::{self, Action, Rule},
+        subscriptions,
         undos::ActionKind,
     },
     time::Timestamp,
@@ -96,14 +97,17 @@ pub fn apply(
 pub(super) fn run_on_backlogs(conn: &Connection, before: PostId) -> Result<()> {
     for user in rules::owners_of_backlogs(conn, before)? {
         let library = Library::current(conn, user, None)?;
-        let scope = Vec::from_iter(library.active().filter_map(|subscription| {
-            let backlog = subscription
-                .backlogs
-                .first()
-                .filter(|latest| latest.first_id > before)?;
-            let seqs = Cow::Borrowed(&backlog.seqs);
-            Some(Matched { subscription, seqs })
-        }));
+        let mut scope = Vec::new();
+        for subscription in library.active() {
+            let latest = subscription.backlogs.first();
+            if let Some(backlog) = latest.filter(|latest| latest.first_id > before) {
+                // What a revived subscription had before keeps the state that its user left it in.
+                let retired_at = subscriptions::retired_at(conn, subscription.id)?;
+                let seqs = Cow::Owned(subscription.polled_after(conn, retired_at)? & &backlog.seqs);
+                scope.push(Matched { subscription, seqs });
+            }
+        }
+        scope.retain(|matched| !matched.seqs.is_empty());
         for (query, action) in working(conn, &library)? {
             let targets = marks::targets(search::matches(conn, &query, &scope)?);
             act(conn, user, &action, targets, Timestamp::now())?;

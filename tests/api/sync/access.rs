@@ -319,3 +319,29 @@ async fn a_groups_reader_gets_its_posts_but_neither_its_addresses_nor_a_say() {
     .await;
     assert_eq!(json!(app.filing().await), json!({ "Mine": ["Team"] }));
 }
+
+#[tokio::test]
+async fn an_app_shares_nothing_with_a_group_that_it_is_not_shown() {
+    let world = World::new().await;
+    let World { ann, app, .. } = &world;
+    let (team, mine) = (
+        ann.folder("Team", None).await,
+        ann.folder("Mine", None).await,
+    );
+    ann.post("/groups", json!({ "name": "Team", "folder_id": team }))
+        .await;
+    let diary = feed(world.follow("diary", &["Private"], &[mine]).await);
+
+    for name in [label("Team"), label("Team › New")] {
+        app.post("rename-tag", &[("s", &label("Mine")), ("dest", &name)])
+            .await
+            .problem(409);
+        app.post(
+            "subscription/edit",
+            &[("ac", "edit"), ("s", &diary), ("a", &name)],
+        )
+        .await
+        .problem(409);
+    }
+    assert_eq!(json!(app.filing().await), json!({ "diary": ["Mine"] }));
+}
