@@ -105,7 +105,7 @@ fn many_alike_items_are_matched_one_to_one() {
     };
     let (first, second) = (parse(&feed('a')).unwrap(), parse(&feed('b')).unwrap());
     let known = (0..).zip(first.items.iter().map(|item| item.identity()));
-    let expected: Vec<_> = (0..20_000).map(Recognised::Unchanged).collect();
+    let expected: Vec<_> = (0..20_000).map(Recognised::Reidentified).collect();
     assert!(recognise(&second.items, known) == expected);
 }
 
