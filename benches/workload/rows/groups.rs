@@ -40,7 +40,9 @@ pub fn measure(options: &Options, server: impl Server + 'static) -> Result<Vec<R
             json!({ "ids": ids, "folder_ids": folders }),
         )
     };
-    bench.client.send(&file(&held_back, json!([])))?;
+    let later = Request::json("POST", "/api/v1/folders", json!({ "name": "Later" }));
+    let later: Value = bench.client.fetch(&later)?;
+    bench.client.send(&file(&held_back, json!([later["id"]])))?;
     let group = json!({ "name": "Everybody", "folder_id": folder["id"], "visibility": "listed" });
     let group: Value = bench
         .client
