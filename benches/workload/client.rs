@@ -87,6 +87,11 @@ impl Client {
         Self::connect(self.address, credential)
     }
 
+    /// Keeps the connection.
+    pub fn set_credential(&mut self, credential: String) {
+        self.credential = credential;
+    }
+
     pub fn fetch<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {
         Ok(serde_json::from_slice(&self.send(request)?.body)?)
     }

@@ -1,9 +1,13 @@
 //! The corpus as RSS, Atom and OPML.
 
+use chrono::DateTime;
 use fastrand::Rng;
+use roarfeed::time::Timestamp;
 
 use crate::corpus::{Corpus, Post, folder_name, post_url};
 use crate::prose::Prose;
+
+pub const SHORT_BODY_BYTES: usize = 200;
 
 /// Each feed's document, RSS and Atom by turns. `site` gives a feed's address.
 pub fn feeds(corpus: &Corpus, site: impl Fn(usize) -> String) -> Vec<String> {
@@ -18,6 +22,23 @@ pub fn feeds(corpus: &Corpus, site: impl Fn(usize) -> String) -> Vec<String> {
         }
     };
     corpus.feeds.iter().enumerate().map(document).collect()
+}
+
+/// A document of short posts that no corpus knows, one for each date.
+pub fn short_posts(
+    feed: usize,
+    site: &str,
+    dates: impl DoubleEndedIterator<Item = Timestamp>,
+    prose: &Prose,
+    rng: &mut Rng,
+) -> String {
+    let entry = |date: Timestamp| Entry {
+        url: post_url(site, rng.usize(..)),
+        title: prose.title(rng),
+        published: DateTime::from_timestamp_secs(date.0).unwrap_or_default(),
+        body: prose.body(rng, SHORT_BODY_BYTES),
+    };
+    rss(feed, site, dates.rev().map(entry))
 }
 
 pub fn opml(
@@ -64,7 +85,7 @@ impl<'a> Texts<'a> {
 struct Entry {
     url: String,
     title: String,
-    published: chrono::DateTime<chrono::Utc>,
+    published: DateTime<chrono::Utc>,
     body: String,
 }
 

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
-use clap::{Parser, ValueEnum};
+use clap::{Args, Parser, ValueEnum};
 
 /// Measures Roarfeed, and Miniflux if given, and prints a Markdown table.
 #[derive(Parser)]
 pub struct Options {
-    /// The groups of rows to measure besides the import's [default: all]
+    /// The groups of rows to measure besides the import's [default: all but capacity]
     #[arg(value_enum)]
     groups: Vec<Group>,
 
@@ -49,6 +49,46 @@ pub struct Options {
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
+
+    #[command(flatten, next_help_heading = "The `capacity` group")]
+    pub capacity: Capacity,
+}
+
+#[derive(Args)]
+pub struct Capacity {
+    #[arg(long, default_value_t = 10_000, value_parser = count())]
+    pub users: usize,
+
+    /// Each user's subscriptions
+    #[arg(long, default_value_t = 200, value_parser = count())]
+    pub subscriptions: usize,
+
+    /// The feeds that the subscriptions are drawn from
+    #[arg(long, default_value_t = 20_000, value_parser = count())]
+    pub archive_feeds: usize,
+
+    /// The posts of all those feeds together
+    #[arg(long, default_value_t = 10_000_000, value_parser = count())]
+    pub archive_posts: usize,
+
+    /// Keeps the seeded database in this directory, or uses the one that is there
+    #[arg(long, value_name = "DIRECTORY")]
+    pub keep: Option<PathBuf>,
+
+    /// Requests a second, when paced
+    #[arg(long, default_value_t = 5_000, value_parser = count())]
+    pub rate: usize,
+
+    /// New posts a second
+    #[arg(long, default_value_t = 200, value_parser = count())]
+    pub ingest_rate: usize,
+
+    #[arg(long, default_value_t = 64, value_parser = count())]
+    pub connections: usize,
+
+    /// The length of each of the four measurements
+    #[arg(long, default_value_t = 15, value_parser = count())]
+    pub seconds: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -79,15 +119,21 @@ pub enum Group {
     Unchanged,
     /// A group with many members, on a database of its own and without the import
     Sharing,
+    /// Marks while another user imports, on a database of its own
+    Contention,
+    /// Mixed requests from many users over a large archive, while the worker ingests
+    Capacity,
 }
 
 impl Options {
     pub fn wants(&self, group: Group) -> bool {
-        self.groups.is_empty() || self.groups.contains(&group)
+        let by_default = !matches!(group, Group::Capacity);
+        self.groups.contains(&group) || (self.groups.is_empty() && by_default)
     }
 
     pub fn wants_import(&self) -> bool {
-        let stands_alone = |group| matches!(group, &Group::Unchanged | &Group::Sharing);
+        use Group::*;
+        let stands_alone = |&group| matches!(group, Unchanged | Sharing | Contention | Capacity);
         self.groups.is_empty() || !self.groups.iter().all(stands_alone)
     }
 }

@@ -21,22 +21,26 @@ impl Process {
 
     /// User and system time so far, with that of its children, living or dead.
     pub fn cpu_time(&self) -> Result<Duration> {
-        let mut ticks = 0;
-        for stat in self.read_family("stat")? {
-            let (_, fields) = stat.rsplit_once(") ").context("a process has no name")?;
-            // utime, stime, cutime and cstime.
-            for field in fields.split(' ').skip(11).take(4) {
-                ticks += field.parse::<u32>()?;
-            }
-        }
-        Ok(TICK * ticks)
+        let stats = self.read_family("stat")?;
+        stats.iter().map(|stat| cpu_time_in(stat)).sum()
     }
 
     /// Resident bytes, with its children's, that no file backs. A shared page counts once.
     pub fn memory(&self) -> Result<u64> {
+        self.bytes_in("smaps_rollup", ["Pss_Anon", "Pss_Shmem"])
+    }
+
+    /// The same for a process that shares nothing, from counters that cost it nothing to read.
+    pub fn unshared_memory(&self) -> Result<u64> {
+        self.bytes_in("status", ["RssAnon", "RssShmem"])
+    }
+
+    fn bytes_in(&self, file: &str, fields: [&str; 2]) -> Result<u64> {
         let mut kibibytes = 0;
-        for line in self.read_family("smaps_rollup")?.concat().lines() {
-            if let Some(("Pss_Anon" | "Pss_Shmem", size)) = line.split_once(':') {
+        for line in self.read_family(file)?.concat().lines() {
+            if let Some((field, size)) = line.split_once(':')
+                && fields.contains(&field)
+            {
                 kibibytes += size.trim_end_matches("kB").trim().parse::<u64>()?;
             }
         }
@@ -61,6 +65,10 @@ impl Drop for Process {
     }
 }
 
+pub fn own_cpu_time() -> Result<Duration> {
+    cpu_time_in(&fs::read_to_string("/proc/self/stat")?)
+}
+
 /// Runs a program to its end and gives what it printed.
 pub fn run(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| describe(command))?;
@@ -82,6 +90,13 @@ pub fn once_ready<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
             outcome => return outcome,
         }
     }
+}
+
+fn cpu_time_in(stat: &str) -> Result<Duration> {
+    let (_, fields) = stat.rsplit_once(") ").context("a process has no name")?;
+    // utime, stime, cutime and cstime.
+    let times = fields.split(' ').skip(11).take(4);
+    times.map(|ticks| Ok(TICK * ticks.parse::<u32>()?)).sum()
 }
 
 fn describe(command: &Command) -> String {

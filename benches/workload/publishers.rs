@@ -75,7 +75,11 @@ impl Publishers {
     }
 
     pub fn publish(&self, corpus: &Corpus) {
-        let documents = documents::feeds(corpus, |feed| self.site(feed));
+        self.publish_documents(documents::feeds(corpus, |feed| self.site(feed)));
+    }
+
+    /// One for each feed.
+    pub fn publish_documents(&self, documents: Vec<String>) {
         let bytes: usize = documents.iter().map(String::len).sum();
         eprintln!("  publishing {:.1} MB", bytes as f64 / 1e6);
         self.shelf.lock().documents = documents.into_iter().map(Document::new).collect();
@@ -98,7 +102,11 @@ impl Publishers {
         std::mem::take(&mut self.shelf.lock().answers)
     }
 
-    fn site(&self, feed: usize) -> String {
+    pub fn address(&self, feed: usize) -> String {
+        self.site(feed) + "/feed"
+    }
+
+    pub fn site(&self, feed: usize) -> String {
         format!("http://{}/{feed}", self.hosts[feed % self.hosts.len()])
     }
 }

@@ -3,24 +3,27 @@
 use std::fmt::{self, Display};
 use std::time::Duration;
 
-use crate::options::Options;
-
 pub struct Row {
     pub work: String,
     pub figure: Figure,
     pub target: Target,
 }
 
-/// Less is better.
 #[derive(Clone, Copy)]
 pub enum Figure {
     Time(Duration),
     Bytes(u64),
+    Count(usize),
+    PerSecond(f64),
+    /// A part of 1.
+    Share(f64),
 }
 
 #[derive(Clone, Copy)]
 pub enum Target {
     None,
+    AtLeast(Figure),
+    AtMost(Figure),
     /// So many times better than Miniflux.
     Ahead(f64),
     /// At most so many times the row of this name.
@@ -32,11 +35,27 @@ pub enum Target {
     },
 }
 
-pub fn print(options: &Options, roarfeed: &[Row], miniflux: &[Row]) {
-    println!(
-        "{} feeds of {} posts in {} folders, seed {}.\n",
-        options.feeds, options.posts, options.folders, options.seed
-    );
+impl Row {
+    /// Also shows it as progress.
+    pub fn new(work: &str, figure: Figure, target: Target) -> Self {
+        eprintln!("  {work}: {figure}");
+        Self {
+            work: work.to_owned(),
+            figure,
+            target,
+        }
+    }
+}
+
+/// The time that `percent` in 100 stay within. `None` if there are no times.
+pub fn percentile(times: impl IntoIterator<Item = Duration>, percent: usize) -> Option<Duration> {
+    let mut times = Vec::from_iter(times);
+    let rank = (times.len() * percent / 100).min(times.len().checked_sub(1)?);
+    Some(*times.select_nth_unstable(rank).1)
+}
+
+pub fn print(title: &str, roarfeed: &[Row], miniflux: &[Row]) {
+    println!("{title}\n");
     println!("| Work | Roarfeed | Miniflux | Times better | Target | Met |");
     println!("| --- | ---: | ---: | ---: | --- | --- |");
     for row in roarfeed {
@@ -52,12 +71,21 @@ pub fn print(options: &Options, roarfeed: &[Row], miniflux: &[Row]) {
             met.map_or("", |met| if met { "yes" } else { "**no**" })
         );
     }
+    println!();
 }
 
 /// The target in words, and whether it is met, if this run can tell.
 fn judge(row: &Row, ratio: Option<f64>, rows: &[Row]) -> (String, Option<bool>) {
     match row.target {
         Target::None => (String::new(), None),
+        Target::AtLeast(least) => (
+            format!("At least {least}"),
+            Some(row.figure.amount() >= least.amount()),
+        ),
+        Target::AtMost(most) => (
+            format!("At most {most}"),
+            Some(row.figure.amount() <= most.amount()),
+        ),
         Target::Ahead(times) => (
             format!("{times} times better"),
             ratio.map(|ratio| ratio >= times),
@@ -86,6 +114,8 @@ impl Figure {
         match self {
             Self::Time(time) => time.as_secs_f64(),
             Self::Bytes(bytes) => bytes as f64,
+            Self::Count(count) => count as f64,
+            Self::PerSecond(amount) | Self::Share(amount) => amount,
         }
     }
 }
@@ -97,6 +127,9 @@ impl Display for Figure {
             Self::Time(_) => (1.0, "s"),
             Self::Bytes(..1_000_000) => (1e3, "kB"),
             Self::Bytes(_) => (1e6, "MB"),
+            Self::PerSecond(_) => (1.0, "a second"),
+            Self::Count(count) => return write!(out, "{count}"),
+            Self::Share(share) => return write!(out, "{:.0}%", share * 100.0),
         };
         write!(out, "{} {unit}", rounded(self.amount() / scale))
     }

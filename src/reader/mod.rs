@@ -16,7 +16,7 @@ pub mod query;
 pub mod rules;
 pub mod search;
 pub mod selection;
-mod siblings;
+pub mod siblings;
 pub mod streams;
 pub mod subscriptions;
 pub mod texts;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use crate::client::{Client, Request};
 use crate::corpus::Corpus;
 use crate::publishers::Publishers;
-use crate::report::{Figure, Row, Target};
+use crate::report::{Figure, Row, Target, percentile};
 use crate::servers::{Names, Server};
 
 /// A row ends after this many requests, or after this long.
@@ -39,12 +39,7 @@ impl Bench {
     }
 
     pub fn record(&mut self, work: &str, figure: Figure, target: Target) {
-        eprintln!("  {work}: {figure}");
-        self.rows.push(Row {
-            work: work.to_owned(),
-            figure,
-            target,
-        });
+        self.rows.push(Row::new(work, figure, target));
     }
 
     /// Sends `request(_, 0)`, `request(_, 1)`… back to back until it gives `None` or the row ends,
@@ -67,9 +62,8 @@ impl Bench {
         Ok(replies)
     }
 
-    pub fn record_median(&mut self, work: &str, mut times: Vec<Duration>, target: Target) {
-        times.sort();
-        if let Some(&median) = times.get(times.len() / 2) {
+    pub fn record_median(&mut self, work: &str, times: Vec<Duration>, target: Target) {
+        if let Some(median) = percentile(times, 50) {
             self.record(work, Figure::Time(median), target);
         }
     }

@@ -1,6 +1,7 @@
 //! The rows of the table. Each is measured by the same code for every server.
 
 mod bench;
+pub mod contention;
 pub mod groups;
 mod import;
 mod marks;

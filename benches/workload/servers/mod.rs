@@ -15,7 +15,7 @@ use crate::client::{Client, Request};
 use crate::corpus::{Corpus, Post, post_at};
 
 pub use miniflux::Miniflux;
-pub use roarfeed::Roarfeed;
+pub use roarfeed::{DATABASE, Roarfeed};
 
 /// What concerns one user's data concerns the first user's, unless a client is given.
 pub trait Server {

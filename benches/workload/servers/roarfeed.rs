@@ -17,22 +17,33 @@ use crate::client::{Client, Request};
 use crate::corpus::{Corpus, folder_name};
 use crate::process::{Process, run};
 
-const DATABASE: &str = "roarfeed.db";
+pub const DATABASE: &str = "roarfeed.db";
 
 pub struct Roarfeed {
-    process: Process,
-    address: SocketAddr,
+    pub process: Process,
+    pub address: SocketAddr,
     binary: PathBuf,
-    directory: TempDir,
+    directory: PathBuf,
+    _scratch: Option<TempDir>,
 }
 
 impl Roarfeed {
     pub fn start(binary: &Path) -> Result<Self> {
-        let directory = TempDir::new()?;
-        let log = directory.path().join("log");
+        let scratch = TempDir::new()?;
+        let server = Self::start_in(binary, scratch.path(), &[])?;
+        Ok(Self {
+            _scratch: Some(scratch),
+            ..server
+        })
+    }
+
+    /// On the database in `directory`.
+    pub fn start_in(binary: &Path, directory: &Path, flags: &[&str]) -> Result<Self> {
+        let log = directory.join("log");
         let mut process = Process::start(
-            command(binary, directory.path())
+            command(binary, directory)
                 .arg("serve")
+                .args(flags)
                 .env("ROARFEED_LISTEN", "127.0.0.1:0")
                 .stdout(Stdio::piped())
                 .stderr(File::create(&log)?),
@@ -47,20 +58,21 @@ impl Roarfeed {
             address: address.with_context(|| format!("the server did not start: {complaint}"))?,
             process,
             binary: binary.to_owned(),
-            directory,
+            directory: directory.to_owned(),
+            _scratch: None,
         })
     }
 
-    fn database(&self) -> Result<Connection> {
-        let path = self.directory.path().join(DATABASE);
+    pub fn database(&self) -> Result<Connection> {
+        let path = self.directory.join(DATABASE);
         Ok(Connection::open_with_flags(
             path,
             OpenFlags::SQLITE_OPEN_READ_ONLY,
         )?)
     }
 
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = command(&self.binary, self.directory.path());
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = command(&self.binary, &self.directory);
         command.args(arguments);
         command
     }
