@@ -1,3 +1,7 @@
+use std::io::{self, ErrorKind};
+
+use rusqlite::ErrorCode;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a request failed. Every message but `Internal`'s is meant for the person who made it.
@@ -27,11 +31,38 @@ pub enum Error {
     #[error("Too many failed logins. Try again in {seconds} seconds.")]
     Throttled { seconds: u64 },
     #[error(transparent)]
+    Disk(DiskFault),
+    #[error(transparent)]
     Internal(#[from] anyhow::Error),
+}
+
+/// Lasts until an admin sees to it, after which the same request succeeds.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum DiskFault {
+    #[error(
+        "The server's disk is full, or a limit on its use is reached. Nothing can be saved for now."
+    )]
+    Full,
+    #[error("The server's disk is read-only. Nothing can be saved for now.")]
+    ReadOnly,
+    #[error("The server's disk reported an input or output error.")]
+    Failing,
 }
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        Self::Internal(error.into())
+        Self::Disk(match error.sqlite_error_code() {
+            Some(ErrorCode::DiskFull) => DiskFault::Full,
+            Some(ErrorCode::ReadOnly) => DiskFault::ReadOnly,
+            // SQLite has just made the call that failed, on this thread.
+            Some(ErrorCode::SystemIoFailure) => match io::Error::last_os_error().kind() {
+                ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                    DiskFault::Full
+                }
+                ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => DiskFault::ReadOnly,
+                _ => DiskFault::Failing,
+            },
+            _ => return Self::Internal(error.into()),
+        })
     }
 }

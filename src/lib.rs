@@ -12,3 +12,4 @@ pub mod polling;
 pub mod reader;
 pub mod store;
 pub mod time;
+pub mod upkeep;

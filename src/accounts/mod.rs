@@ -7,6 +7,7 @@ mod throttle;
 
 use std::{net::IpAddr, sync::Arc};
 
+use anyhow::Context;
 use parking_lot::Mutex;
 
 use self::throttle::Throttle;
@@ -19,6 +20,7 @@ use crate::{
         users::{self, User},
     },
     time::Timestamp,
+    upkeep,
 };
 
 const MAX_NAME_CHARS: usize = 64;
@@ -139,13 +141,16 @@ impl Accounts {
             .await
     }
 
-    /// Their groups pass to other members.
+    /// Erases all that was theirs alone, even if the caller gives up. Their groups pass to others.
     pub async fn remove(&self, user: UserId) -> Result<()> {
         let remove = |conn: &Connection| {
             arranging(conn, user, |conn| groups::hand_over_all(conn, user))?;
             Ok(users::delete(conn, user)?)
         };
-        self.store.write(remove).await
+        self.store.write(remove).await?;
+        let store = self.store.clone();
+        let erase = tokio::spawn(async move { upkeep::erase_abandoned(&store).await });
+        erase.await.context("erasing a user's feeds ended early")?
     }
 }
 

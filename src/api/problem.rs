@@ -8,7 +8,7 @@ use axum::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::error::Error;
+use crate::error::{DiskFault, Error};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Problem {
@@ -75,6 +75,13 @@ impl IntoResponse for Error {
                 StatusCode::TOO_MANY_REQUESTS,
                 Some([(header::RETRY_AFTER, (*seconds).into())]),
             ),
+            Self::Disk(fault) => {
+                tracing::error!("a request failed: {fault}");
+                match fault {
+                    DiskFault::Full => (StatusCode::INSUFFICIENT_STORAGE, None),
+                    _ => (StatusCode::SERVICE_UNAVAILABLE, None),
+                }
+            }
             Self::Internal(cause) => {
                 tracing::error!("a request failed: {cause:#}");
                 let detail = "The server could not do that. Its log has the cause.";

@@ -5,6 +5,7 @@ mod opml;
 mod polling;
 mod serve;
 mod tokens;
+mod upkeep;
 mod users;
 
 use std::{
@@ -17,7 +18,7 @@ use clap::{Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
 use tracing_subscriber::EnvFilter;
 
-use crate::{api, app::App, reader::search::indexer, store::Store};
+use crate::{api, app::App, reader::search::indexer, store::Store, upkeep::retention::Retention};
 
 /// A self-hosted, multi-user RSS aggregator and web reader. With no command, it serves.
 #[derive(Parser)]
@@ -45,6 +46,9 @@ struct Cli {
 
     #[command(flatten, next_help_heading = "Polling")]
     polling: crate::polling::Settings,
+
+    #[command(flatten, next_help_heading = "Retention")]
+    retention: Retention,
 }
 
 #[derive(Subcommand)]
@@ -65,6 +69,12 @@ enum Command {
     Import(opml::Import),
     /// Write a user's folders and subscriptions as OPML
     Export(opml::Export),
+    /// Copy the database, even while it is in use
+    Backup(upkeep::BackUp),
+    /// Verify the database, and exit with 0 if it is sound
+    Check(upkeep::Check),
+    /// Delete the posts that have passed the retention age, now
+    Prune(upkeep::Prune),
     /// Build the search index anew
     Reindex,
     /// Print the API's OpenAPI document
@@ -78,6 +88,8 @@ pub async fn run() -> anyhow::Result<()> {
         .with_env_filter(EnvFilter::new(format!("off,roarfeed={}", cli.log)))
         .with_ansi(io::stderr().is_terminal())
         .with_target(false)
+        // Reporting that the log's disk is full would panic.
+        .log_internal_errors(false)
         .with_writer(io::stderr)
         .init();
 
@@ -85,14 +97,22 @@ pub async fn run() -> anyhow::Result<()> {
     cli.polling.check()?;
     let open = || Store::open(&database).map(|store| App::new(store, cli.polling));
     memory::keep_trimmed();
+    upkeep::survive_file_size_limit()?;
     match cli.command.unwrap_or(Command::Serve) {
-        Command::Serve => serve::run(open()?, &database, cli.serve).await,
+        Command::Serve => {
+            let app = open()?;
+            let _pruning = crate::upkeep::spawn(app.store.clone(), cli.retention);
+            serve::run(app, &database, cli.serve).await
+        }
         Command::Worker => polling::work(&*open()?).await,
         Command::Refresh => polling::refresh(&*open()?).await,
         Command::User(command) => users::run(&*open()?, command).await,
         Command::Token(command) => tokens::run(&*open()?, command).await,
         Command::Import(import) => opml::import(&*open()?, import).await,
         Command::Export(export) => opml::export(&*open()?, export).await,
+        Command::Backup(backup) => upkeep::back_up(&database, backup),
+        Command::Check(check) => upkeep::check(&database, check).await,
+        Command::Prune(prune) => upkeep::prune(&open()?.store, cli.retention, prune).await,
         Command::Reindex => Ok(indexer::rebuild(&open()?.store).await?),
         Command::Openapi => print(&api::v1::DOCUMENT),
     }

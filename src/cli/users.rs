@@ -25,7 +25,7 @@ pub enum Command {
         #[command(flatten)]
         password: Password,
     },
-    /// Remove a user, with their folders, subscriptions and read state
+    /// Remove a user, with everything that was theirs alone
     Remove { name: String },
 }
 

@@ -129,7 +129,7 @@ fn renew_keys(conn: &Connection, parent: &FolderRow) -> Result<()> {
 }
 
 /// Short ascending keys from the middle of the range, with a gap after each.
-fn spread_keys(count: usize) -> impl Iterator<Item = String> {
+pub fn spread_keys(count: usize) -> impl Iterator<Item = String> {
     const BASE: usize = 64;
     let width = count.max(1).ilog(BASE) + 1;
     (0..count).map(move |n| {

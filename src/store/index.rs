@@ -133,6 +133,18 @@ pub fn queue(conn: &Connection) -> Result<BTreeMap<FeedId, RoaringBitmap>> {
         .collect()
 }
 
+/// The posts that the index has an entry for.
+pub fn posts(conn: &Connection) -> Result<BTreeMap<FeedId, RoaringBitmap>> {
+    let mut statement = conn.prepare("SELECT rowid FROM search_index")?;
+    let mut posts = BTreeMap::<_, RoaringBitmap>::new();
+    for rowid in statement.query_map((), |row| row.get::<_, i64>(0))? {
+        let rowid = rowid?;
+        let feed = FeedId((rowid >> SEQ_BITS) % (1 << FEED_BITS));
+        posts.entry(feed).or_default().insert(seq(rowid));
+    }
+    Ok(posts)
+}
+
 fn queued(conn: &Connection, feed: FeedId) -> Result<RoaringBitmap> {
     let sql = "SELECT seqs FROM unindexed WHERE feed_id = ?1";
     let seqs = conn.first(sql, [feed], |row| bitmap(row, 0))?;

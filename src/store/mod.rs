@@ -1,8 +1,11 @@
 //! All SQL: plain functions over a connection, whose transaction the caller owns through [`Store`].
 
 pub mod arrivals;
+pub mod backup;
+pub mod check;
 pub mod credentials;
 pub mod feeds;
+mod file;
 pub mod folders;
 pub mod full_texts;
 pub mod groups;
@@ -16,11 +19,13 @@ pub mod members;
 pub mod placements;
 pub mod polls;
 pub mod posts;
+pub mod pruning;
 pub mod recommendations;
 pub mod rules;
 pub mod saves;
 mod schema;
 pub mod searches;
+pub mod space;
 mod sql;
 pub mod stories;
 pub mod subscriptions;
@@ -30,7 +35,10 @@ pub mod undos;
 pub mod users;
 mod writer;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::Context;
 use parking_lot::Mutex;
@@ -43,6 +51,7 @@ use crate::error::Result;
 const READERS: usize = 8;
 /// The most writes that share one commit. Each holds a thread while it waits.
 const WRITERS: usize = 64;
+const LOG_ATTEMPTS: usize = 20;
 
 /// The database: one writer and a pool of readers.
 ///
@@ -61,8 +70,7 @@ pub struct Store {
 impl Store {
     /// Opens the file, making and migrating it if need be.
     pub fn open(path: &Path) -> anyhow::Result<Self> {
-        let conn = schema::open(path)
-            .with_context(|| format!("cannot open the database {}", path.display()))?;
+        let conn = schema::open(path).with_context(|| cannot_open(path))?;
         Ok(Self {
             path: path.to_owned(),
             idle_readers: Mutex::default(),
@@ -99,4 +107,26 @@ impl Store {
         let _turn = self.ingesting.acquire().await;
         block_in_place(|| self.writer.commit_alone(work))
     }
+
+    /// Moves the write-ahead log into the file and empties it, which is when the file shrinks. If
+    /// readers keep that from happening, as a backup does, SQLite catches up by itself later.
+    pub async fn empty_log(&self) -> Result<()> {
+        let _turn = self.ingesting.acquire().await;
+        for _ in 0..LOG_ATTEMPTS {
+            if block_in_place(|| self.writer.between_transactions(schema::empty_log))? {
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        Ok(())
+    }
+}
+
+/// Opens a database without making, migrating or changing it. Also says if its schema is current.
+pub fn open_as_it_is(path: &Path) -> anyhow::Result<(Connection, bool)> {
+    schema::open_as_it_is(path).with_context(|| cannot_open(path))
+}
+
+fn cannot_open(path: &Path) -> String {
+    format!("cannot open the database {}", path.display())
 }

@@ -1,9 +1,12 @@
 //! Opening the file: its settings and its migrations.
 
-use std::{fs, path::Path, thread, time::Duration};
+use std::{path::Path, thread, time::Duration};
 
-use anyhow::ensure;
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior, config::DbConfig};
+use anyhow::{Context, ensure};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, TransactionBehavior, config::DbConfig};
+
+use super::{backup::Backup, file};
+use crate::time::Timestamp;
 
 const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/01-accounts.sql"),
@@ -18,26 +21,56 @@ const APPLICATION_ID: i32 = i32::from_be_bytes(*b"Roar");
 
 /// Opens the writing connection, on an up-to-date schema.
 pub fn open(path: &Path) -> anyhow::Result<Connection> {
-    create_private(path)?;
+    file::create_private(path)?;
+    file::refuse_stray_log(path)?;
     let mut conn = connect(path)?;
     // Before anything is written, so that a file which is refused stays as it was.
     let version = applied_migrations(&conn)?;
+    // SQLite would go on reading, but would never write again.
+    ensure!(
+        !conn.is_readonly(MAIN_DB)?,
+        "it is read-only, or its disk is"
+    );
+    file::make_private(path);
+    if version == 0 {
+        // Lets pruning give space back. Like the page size, it is fixed by the first write.
+        conn.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
+    }
     enable_wal(&conn)?;
     conn.execute_batch(
         "PRAGMA synchronous = FULL;
          PRAGMA foreign_keys = ON;
+         PRAGMA secure_delete = FAST;
          PRAGMA journal_size_limit = 8388608;",
     )?;
     if version < MIGRATIONS.len() {
-        migrate(&mut conn)?;
+        migrate(&mut conn, path)?;
     }
     Ok(conn)
+}
+
+pub fn open_as_it_is(path: &Path) -> anyhow::Result<(Connection, bool)> {
+    ensure!(path.try_exists()?, "it does not exist");
+    file::refuse_stray_log(path)?;
+    let conn = connect(path)?;
+    let version = applied_migrations(&conn)?;
+    ensure!(version > 0, "it is empty");
+    Ok((conn, version == MIGRATIONS.len()))
 }
 
 pub fn open_reader(path: &Path) -> rusqlite::Result<Connection> {
     let conn = connect(path)?;
     conn.pragma_update(None, "query_only", true)?;
     Ok(conn)
+}
+
+/// False if a reader or another process was in the way. It waits for neither, as writes wait for it.
+pub fn empty_log(conn: &mut Connection) -> rusqlite::Result<bool> {
+    conn.busy_timeout(Duration::ZERO)?;
+    let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
+    let is_blocked = conn.query_one(sql, (), |row| row.get::<_, bool>(0));
+    conn.busy_handler(Some(wait_for_other_process))?;
+    Ok(!is_blocked?)
 }
 
 fn connect(path: &Path) -> rusqlite::Result<Connection> {
@@ -55,20 +88,6 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
 fn wait_for_other_process(attempts: i32) -> bool {
     thread::sleep(Duration::from_micros(500));
     attempts < 60_000
-}
-
-/// The file holds private addresses and reading habits. SQLite gives its side files the same mode.
-fn create_private(path: &Path) -> std::io::Result<()> {
-    if path.exists() {
-        return Ok(());
-    }
-    if let Some(directory) = path.parent() {
-        fs::create_dir_all(directory)?;
-    }
-    let mut options = fs::OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.append(true).create(true).open(path).map(drop)
 }
 
 /// SQLite does not call the busy handler here when two processes switch a new file at once.
@@ -106,12 +125,25 @@ fn applied_migrations(conn: &Connection) -> anyhow::Result<usize> {
 }
 
 /// Reads the version under the write lock, as a server and a worker may be starting together.
-fn migrate(conn: &mut Connection) -> anyhow::Result<()> {
+fn migrate(conn: &mut Connection, path: &Path) -> anyhow::Result<()> {
     let transaction = conn.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    for migration in &MIGRATIONS[applied_migrations(&transaction)?..] {
+    let version = applied_migrations(&transaction)?;
+    let backup = (1..MIGRATIONS.len()).contains(&version).then(|| {
+        let time = String::from(Timestamp::now()).replace([':', '-'], "");
+        let name = file::beside(path, &format!(".schema-{version}-{time}.backup"));
+        Backup::write(&connect(path)?, &name)
+    });
+    let not_backed_up = "it must be migrated, but cannot be backed up first";
+    let backup = backup.transpose().context(not_backed_up)?;
+    for migration in &MIGRATIONS[version..] {
         transaction.execute_batch(migration)?;
     }
     transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
     transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
+    // Kept only now, so that a migration which fails at every restart does not fill the disk.
+    if let Some(backup) = backup {
+        let kept = backup.keep().context(not_backed_up)?;
+        tracing::info!("migrating; the database as it was is in {}", kept.display());
+    }
     Ok(transaction.commit()?)
 }

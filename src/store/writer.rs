@@ -10,7 +10,7 @@ use parking_lot::{FairMutex, FairMutexGuard};
 use rusqlite::Connection;
 
 use super::sql::Sql;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub struct Writer(FairMutex<State>);
 
@@ -21,7 +21,7 @@ struct State {
 }
 
 /// How a transaction ended, for all the writes that shared it.
-type Batch = Arc<OnceLock<Result<(), Arc<rusqlite::Error>>>>;
+type Batch = Arc<OnceLock<Result<()>>>;
 
 impl Writer {
     pub fn new(conn: Connection) -> Self {
@@ -41,6 +41,12 @@ impl Writer {
         state.commit();
         let (batch, value) = state.attempt(work)?;
         state.finish(&batch).map(|()| value)
+    }
+
+    pub fn between_transactions<T>(&self, work: impl FnOnce(&mut Connection) -> T) -> T {
+        let mut state = self.0.lock();
+        state.commit();
+        work(&mut state.conn)
     }
 }
 
@@ -66,15 +72,19 @@ impl State {
                 self.end_batch(Ok(()));
                 &[]
             }
+            // SQLite may have given up the whole transaction.
+            (false, Err(Error::Disk(fault))) => {
+                self.end_batch(Err(Error::Disk(*fault)));
+                &[]
+            }
             (false, Ok(_)) => &["RELEASE write"],
             (false, Err(_)) => &["ROLLBACK TO write", "RELEASE write"],
         };
-        // On a full disk, SQLite may have given up the whole transaction.
         if let Err(error) = closing
             .iter()
             .try_for_each(|sql| self.conn.run(sql, ()).map(drop))
         {
-            self.end_batch(Err(error));
+            self.end_batch(Err(error.into()));
         }
         Ok((batch, result?))
     }
@@ -83,25 +93,29 @@ impl State {
         if batch.get().is_none() {
             self.commit();
         }
-        Ok(batch.wait().clone().map_err(anyhow::Error::new)?)
+        match batch.wait() {
+            Ok(()) => Ok(()),
+            Err(Error::Disk(fault)) => Err(Error::Disk(*fault)),
+            Err(error) => Err(anyhow!("cannot commit: {error:#}").into()),
+        }
     }
 
     fn commit(&mut self) {
         if self.batch.is_some() {
             let outcome = self.conn.run("COMMIT", ());
-            self.end_batch(outcome.map(drop));
+            self.end_batch(outcome.map(drop).map_err(Error::from));
         }
     }
 
     /// Rolls back whatever is not committed.
-    fn end_batch(&mut self, outcome: rusqlite::Result<()>) {
+    fn end_batch(&mut self, outcome: Result<()>) {
         if !self.conn.is_autocommit()
             && let Err(error) = self.conn.run("ROLLBACK", ())
         {
             tracing::error!("cannot roll back: {error}");
         }
         if let Some(batch) = self.batch.take() {
-            batch.get_or_init(|| outcome.map_err(Arc::new));
+            batch.get_or_init(|| outcome);
         }
     }
 }

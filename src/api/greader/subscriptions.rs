@@ -42,7 +42,7 @@ pub async fn quick_add(call: &Call<'_>) -> Result<Response> {
             });
             view.await?
         }
-        Err(error @ Error::Internal(_)) => return Err(error),
+        Err(error @ (Error::Internal(_) | Error::Disk(_))) => return Err(error),
         Err(error) => json!({ "numResults": 0, "error": error.to_string() }),
     };
     Ok(Json(reply).into_response())
