@@ -16,8 +16,16 @@ CREATE TABLE subscriptions (
     -- `counters.last_id` when it was last retired. Rules have seen the posts up to it.
     retired_at  INTEGER NOT NULL DEFAULT 0,
     read        BLOB NOT NULL,
+    -- For an archive feed: the subscription whose imported posts it holds, and as which it is shown.
+    -- It has no grant or folder of its own. An archive that is part of none stays retired.
+    part_of     INTEGER UNIQUE REFERENCES subscriptions ON DELETE CASCADE,
     UNIQUE (user_id, feed_id)
 ) STRICT;
+
+CREATE TRIGGER archive_follows AFTER UPDATE OF active ON subscriptions
+BEGIN
+    UPDATE subscriptions SET active = new.active WHERE part_of = new.id;
+END;
 
 -- "Does anybody follow this feed?"
 CREATE INDEX subscriptions_by_feed ON subscriptions (feed_id, active);
@@ -150,3 +158,32 @@ CREATE TABLE undos (
 ) STRICT;
 
 CREATE INDEX undos_by_user ON undos (user_id);
+
+-- The subscriptions that an import has touched, whose feeds' polls may bring the same posts.
+CREATE TABLE imports (
+    subscription_id INTEGER PRIMARY KEY REFERENCES subscriptions ON DELETE CASCADE,
+    feed_id         INTEGER NOT NULL,
+    -- When it last did.
+    at              INTEGER NOT NULL,
+    -- The seqs whose state it has set. Null unless an unfinished import began the subscription.
+    met             BLOB,
+    -- When the newest post that the other reader had was published. Null: unknown.
+    read_before     INTEGER
+) STRICT;
+
+CREATE INDEX imports_by_feed ON imports (feed_id);
+
+-- Hashes by which imported posts are recognised, made only for the feeds that imports touch. They
+-- outlive their posts.
+CREATE TABLE post_keys (
+    feed_id INTEGER NOT NULL REFERENCES feeds ON DELETE CASCADE,
+    key     INTEGER NOT NULL,
+    seq     INTEGER NOT NULL,
+    PRIMARY KEY (feed_id, key, seq)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE keyed_feeds (
+    feed_id  INTEGER PRIMARY KEY REFERENCES feeds ON DELETE CASCADE,
+    -- The posts below this have their keys.
+    next_seq INTEGER NOT NULL
+) STRICT;

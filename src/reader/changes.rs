@@ -29,12 +29,12 @@ pub fn between(old: &Library, new: &Library) -> Changes {
         if was.is_some_and(|was| {
             (&was.read, &was.starred, &was.labelled) != (&now.read, &now.starred, &now.labelled)
         }) {
-            changes.state.push(now.id);
+            changes.state.push(now.shown_as);
         }
         if now.active {
             let followed = was.filter(|was| was.active);
             if followed.map_or(0, |was| was.feed.revision) != now.feed.revision {
-                changes.posts.push(now.id);
+                changes.posts.push(now.shown_as);
             }
             changes.tree |= followed.is_some_and(|was| was.feed.about != now.feed.about);
         }

@@ -53,15 +53,17 @@ pub fn unread(library: &Library) -> Counts {
     let sum = |indexes: &[usize]| indexes.iter().map(|&index| unread[index]).sum();
     let everything = &library.tree.root().covers;
     let folders = library.tree.named().iter();
-    let subscriptions = everything
-        .iter()
-        .map(|&index| (library.subscriptions[index].id, unread[index]));
+    let mut subscriptions = BTreeMap::new();
+    for &index in everything {
+        let shown_as = library.subscriptions[index].shown_as;
+        *subscriptions.entry(shown_as).or_default() += unread[index];
+    }
     Counts {
         total: sum(everything),
         folders: folders
             .map(|folder| (folder.id, sum(&folder.covers)))
             .collect(),
-        subscriptions: subscriptions.collect(),
+        subscriptions,
     }
 }
 
@@ -71,14 +73,14 @@ pub fn posts_per_week(
     library: &Library,
     now: Timestamp,
 ) -> Result<BTreeMap<SubscriptionId, Vec<u32>>> {
-    let weeks = |feed| {
-        let starts = (-WEEKS..0).map(|week| now.plus(week * WEEK));
-        starts
-            .map(|start| posts::count_between(conn, feed, start, start.plus(WEEK)))
-            .collect::<Result<_, _>>()
-    };
-    library
-        .active()
-        .map(|subscription| Ok((subscription.id, weeks(subscription.feed.id)?)))
-        .collect()
+    let mut posts = BTreeMap::<_, Vec<u32>>::new();
+    for subscription in library.active() {
+        let weeks = posts.entry(subscription.shown_as).or_default();
+        weeks.resize(WEEKS as usize, 0);
+        for (week, count) in (-WEEKS..).zip(weeks) {
+            let start = now.plus(week * WEEK);
+            *count += posts::count_between(conn, subscription.feed.id, start, start.plus(WEEK))?;
+        }
+    }
+    Ok(posts)
 }

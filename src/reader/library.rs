@@ -39,6 +39,8 @@ pub struct Library {
 #[derive(Clone)]
 pub struct Subscription {
     pub id: SubscriptionId,
+    /// Its own id, but for an archive of another subscription's imported posts.
+    pub shown_as: SubscriptionId,
     /// False once retired, when only its starred and labelled posts can be seen.
     pub active: bool,
     /// The user reads the posts' own pages, where those could be fetched.
@@ -181,6 +183,7 @@ impl Subscription {
         let mut labelled = saves::by_label(conn, row.id)?;
         Ok(Arc::new(Self {
             id: row.id,
+            shown_as: row.part_of.unwrap_or(row.id),
             active: row.active,
             full_text: row.full_text,
             unread: &feed.live - &row.read,
@@ -189,7 +192,10 @@ impl Subscription {
             labelled,
             backlogs: arrivals::backlogs(conn, row.id)?,
             latest_unread: OnceLock::new(),
-            own_title: row.title,
+            own_title: match row.part_of {
+                Some(whole) => subscriptions::title(conn, whole)?,
+                None => row.title,
+            },
             feed,
         }))
     }

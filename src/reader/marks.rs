@@ -140,7 +140,7 @@ fn within(
 }
 
 /// Makes a change, and journals and returns what it really changed.
-pub(super) fn apply(
+pub fn apply(
     conn: &Connection,
     user: UserId,
     change: Change,

@@ -111,7 +111,7 @@ impl Selection {
             if !shown(library.subscription(id)?) {
                 return Err(Error::NotFound("subscription"));
             }
-            subscriptions.retain(|subscription| subscription.id == id);
+            subscriptions.retain(|subscription| subscription.shown_as == id);
         }
         subscriptions.retain(|subscription| shown(subscription));
         Ok(subscriptions)

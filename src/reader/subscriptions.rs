@@ -55,9 +55,9 @@ pub fn subscribe(
     Ok(Subscribed { id, is_new })
 }
 
-/// A subscription that is not retired.
+/// A subscription that is neither retired nor an archive.
 pub fn get(conn: &Connection, user: UserId, id: SubscriptionId) -> Result<SubscriptionRow> {
-    let row = subscriptions::get(conn, user, id)?.filter(|row| row.active);
+    let row = subscriptions::get(conn, user, id)?.filter(|row| row.active && row.part_of.is_none());
     row.ok_or(Error::NotFound("subscription"))
 }
 

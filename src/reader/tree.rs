@@ -28,7 +28,8 @@ pub struct Folder {
     pub group: Option<GroupId>,
     /// In display order.
     pub children: Vec<Child>,
-    /// The subscriptions of the whole subtree, each once, as ascending indexes into the library's.
+    /// The subscriptions of the whole subtree and their archives, each once, as ascending indexes
+    /// into the library's.
     pub covers: Vec<usize>,
 }
 
@@ -49,10 +50,14 @@ impl Tree {
             folders: Vec::new(),
             positions: HashMap::new(),
         };
-        let by_feed = subscriptions
-            .iter()
-            .enumerate()
-            .map(|(index, row)| (row.feed, (index, row.id)));
+        let rows = || subscriptions.iter().enumerate();
+        let archives: HashMap<_, _> = rows()
+            .filter_map(|(index, row)| Some((row.part_of?, index)))
+            .collect();
+        let by_feed = rows().map(|(index, row)| {
+            let archive = archives.get(&row.id).copied();
+            (row.feed, (index, archive, row.id))
+        });
         tree.add(
             conn,
             folders::root(conn, user)?,
@@ -70,7 +75,7 @@ impl Tree {
         row: FolderRow,
         parent_id: Option<FolderId>,
         group: Option<GroupId>,
-        subscriptions: &HashMap<FeedId, (usize, SubscriptionId)>,
+        subscriptions: &HashMap<FeedId, (usize, Option<usize>, SubscriptionId)>,
     ) -> Result<&Folder> {
         let id = match row.mounts() {
             Some(group) => folders::of_group(conn, group)?.id,
@@ -106,11 +111,12 @@ impl Tree {
                     covers.extend(&child.covers);
                 }
                 Sibling::Feed(feed) => {
-                    let &(index, id) = subscriptions
+                    let &(index, archive, id) = subscriptions
                         .get(&feed)
                         .ok_or(Error::NotFound("subscription"))?;
                     children.push(Child::Subscription(id));
                     covers.push(index);
+                    covers.extend(archive);
                 }
             }
         }

@@ -14,12 +14,14 @@ pub struct SubscriptionRow {
     pub active: bool,
     pub full_text: bool,
     pub read: RoaringBitmap,
+    /// For an archive feed: the subscription whose imported posts it holds.
+    pub part_of: Option<SubscriptionId>,
 }
 
 macro_rules! select {
     ($rest:literal) => {
         concat!(
-            "SELECT id, feed_id, title, direct, active, full_text, read FROM subscriptions ",
+            "SELECT id, feed_id, title, direct, active, full_text, read, part_of FROM subscriptions ",
             $rest
         )
     };
@@ -55,7 +57,7 @@ pub fn to_feed(conn: &Connection, user: UserId, feed: FeedId) -> Result<Option<S
 /// The user's subscription to the feed that has this address. The address that a feed has moved to
 /// counts only for somebody who once gave its own.
 pub fn at_address(conn: &Connection, user: UserId, url: &str) -> Result<Option<SubscriptionRow>> {
-    let sql = "SELECT s.id, feed_id, s.title, direct, active, full_text, read
+    let sql = "SELECT s.id, feed_id, s.title, direct, active, full_text, read, part_of
                FROM feeds f CROSS JOIN subscriptions s ON s.user_id = ?1 AND s.feed_id = f.id
                WHERE (f.url = ?2 OR f.moved_to = ?2) AND (f.url = ?2 OR ever_direct)
                ORDER BY direct DESC, f.url = ?2 DESC";
@@ -69,6 +71,13 @@ pub fn list(conn: &Connection, user: UserId) -> Result<Vec<SubscriptionRow>> {
         [user],
         subscription,
     )
+}
+
+/// The user's own, else the feed's.
+pub fn title(conn: &Connection, id: SubscriptionId) -> Result<Option<String>> {
+    let sql = "SELECT coalesce(s.title, f.title)
+               FROM subscriptions s JOIN feeds f ON f.id = s.feed_id WHERE s.id = ?1";
+    conn.value(sql, [id])
 }
 
 pub fn set_title(conn: &Connection, id: SubscriptionId, title: Option<&str>) -> Result<()> {
@@ -119,5 +128,6 @@ fn subscription(row: &Row) -> Result<SubscriptionRow> {
         active,
         full_text,
         read: bitmap(row, 6)?,
+        part_of: row.get(7)?,
     })
 }

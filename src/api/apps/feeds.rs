@@ -58,7 +58,7 @@ pub fn shown_feeds<'a>(conn: &Connection, library: &'a Library) -> Result<Vec<Sh
 /// The feed under which apps see a subscription's posts.
 pub fn feed_id_of(subscription: &Subscription) -> SubscriptionId {
     if subscription.active {
-        subscription.id
+        subscription.shown_as
     } else {
         RETIRED
     }

@@ -66,9 +66,8 @@ pub fn group_stream(library: &Library, id: i64) -> Stream {
 /// Each under its subscription's id.
 pub async fn icons(app: &App, user: UserId) -> Result<Value> {
     let feeds = app.reader.view(user, |_, library| {
-        Ok(Vec::from_iter(
-            library.active().map(|it| (it.id, it.feed.id)),
-        ))
+        let shown = library.active().filter(|it| it.id == it.shown_as);
+        Ok(Vec::from_iter(shown.map(|it| (it.id, it.feed.id))))
     });
     let icons = feeds.await?.into_iter().map(|(id, feed)| async move {
         let SiteIcon::Found(icon) = app.polling.icon(feed).await? else {

@@ -86,11 +86,12 @@ struct Count {
 
 pub async fn unread_counts(call: &Call<'_>) -> Result<Response> {
     let view = call.app.reader.view(call.bearer.user.id, |conn, library| {
-        let mut counts = HashMap::new();
+        let mut counts = HashMap::<_, Count>::new();
         for subscription in &library.subscriptions {
             let newest = streams::last_arrival(conn, subscription)?;
-            let unread = subscription.unread.len();
-            counts.insert(subscription.id, Count { unread, newest });
+            let count = counts.entry(subscription.shown_as).or_default();
+            count.unread += subscription.unread.len();
+            count.newest = count.newest.max(newest);
         }
         let sum = |parts: &mut dyn Iterator<Item = Count>| {
             parts.fold(Count::default(), |sum, part| Count {
@@ -102,11 +103,11 @@ pub async fn unread_counts(call: &Call<'_>) -> Result<Response> {
             let matches = stream.matches(conn, library, Status::Unread)?;
             Ok(sum(&mut matches.iter().map(|matched| Count {
                 unread: matched.seqs.len(),
-                ..counts[&matched.subscription.id]
+                ..counts[&matched.subscription.shown_as]
             })))
         };
 
-        let total = sum(&mut library.active().map(|each| counts[&each.id]));
+        let total = sum(&mut library.tree.subscriptions().iter().map(|id| counts[id]));
         let mut rows = vec![(READING_LIST.to_owned(), total)];
         for shown in shown_feeds(conn, library)? {
             let count = counts.get(&shown.id).copied();

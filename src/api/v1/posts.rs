@@ -194,7 +194,7 @@ impl Post {
         let enclosures = text.enclosures.into_iter();
         Self {
             id: post.id,
-            subscription_id: subscription.id,
+            subscription_id: subscription.shown_as,
             feed_title: (!subscription.active).then(|| subscription.title()),
             title: text.title,
             url: text.url,
@@ -223,7 +223,7 @@ impl Post {
     pub(super) fn name_twins(&mut self, twins: &[Twin]) {
         let duplicate = |Twin { post, url }: &Twin| Duplicate {
             id: post.id,
-            subscription_id: post.subscription.id,
+            subscription_id: post.subscription.shown_as,
             url: url.clone(),
             read: post.is_read(),
         };

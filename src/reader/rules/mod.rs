@@ -26,7 +26,7 @@ use crate::{
     time::Timestamp,
 };
 
-const MAX_RULES: u32 = 500;
+pub const MAX_RULES: u32 = 500;
 
 pub fn get(conn: &Connection, user: UserId, id: RuleId) -> Result<Rule> {
     let mut rules = rules::list(conn, user)?.into_iter();

@@ -11,7 +11,7 @@ use crate::{
     },
 };
 
-const MAX_SEARCHES: usize = 200;
+pub const MAX_SEARCHES: usize = 200;
 
 pub struct Edit<'a> {
     pub name: Option<&'a str>,

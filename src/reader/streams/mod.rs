@@ -69,7 +69,7 @@ impl Stream {
             let folder = id.map_or(Ok(library.tree.root()), |id| library.tree.folder(id))?;
             let mut own = Vec::from_iter(folder.subscriptions());
             own.sort_unstable();
-            matches.retain(|matched| own.binary_search(&matched.subscription.id).is_ok());
+            matches.retain(|matched| own.binary_search(&matched.subscription.shown_as).is_ok());
         }
         Ok(matches)
     }
