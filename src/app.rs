@@ -7,6 +7,7 @@ use crate::{
     polling::{self, Polling},
     reader::Reader,
     store::Store,
+    traffic::Traffic,
 };
 
 /// The parts that requests and commands work with.
@@ -15,6 +16,7 @@ pub struct App {
     pub reader: Reader,
     pub accounts: Accounts,
     pub polling: Arc<Polling>,
+    pub traffic: Traffic,
     /// Cancelled when the process is asked to stop.
     pub stopping: CancellationToken,
 }
@@ -26,6 +28,7 @@ impl App {
             reader: Reader::new(store.clone()),
             accounts: Accounts::new(store.clone()),
             polling: Polling::new(store.clone(), polling),
+            traffic: Traffic::default(),
             stopping: CancellationToken::new(),
             store,
         })

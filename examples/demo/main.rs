@@ -67,7 +67,7 @@ async fn main() -> Result<()> {
         let _ = tokio::signal::ctrl_c().await;
         stopping.cancel();
     });
-    api::serve(&app, listener, api::router(app.clone())).await?;
+    api::serve(&app, listener, api::Settings::default()).await;
     worker.await?
 }
 

@@ -44,7 +44,11 @@ impl Accounts {
             Proof::Token(token) => self.authenticate(Kind::Token, token.trim()).await?,
             Proof::FeverKey(key) => self.authenticate_fever(key).await?,
         };
-        bearer.ok_or_else(|| self.app_throttle.count_failure(from).err().unwrap_or(WRONG))
+        if bearer.is_none() {
+            self.app_throttle.count_failure(from)?;
+            tracing::warn!(%from, "an app's login failed");
+        }
+        bearer.ok_or(WRONG)
     }
 }
 

@@ -112,9 +112,11 @@ impl Accounts {
         };
         let (hash, user) = self.store.read(find).await?;
         let matches = passwords::verify(password, hash).await?;
-        let user = user
-            .filter(|_| matches)
-            .ok_or(Error::Unauthorized("The name or the password is wrong."))?;
+        let Some(user) = user.filter(|_| matches) else {
+            // Not the name: people type their password there by mistake.
+            tracing::warn!(%from, "a login failed");
+            return Err(Error::Unauthorized("The name or the password is wrong."));
+        };
         attempt.succeeded();
         Ok(user)
     }

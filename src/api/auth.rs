@@ -80,17 +80,8 @@ impl FromRequestParts<Arc<App>> for Admin {
 
 /// A `Set-Cookie` value; with no secret, one that removes the cookie. It names no path, so the
 /// browser keeps it to the API's own directory, under whatever sub-path a proxy gives that.
-pub(super) fn session_cookie(secret: Option<&str>, request: &HeaderMap) -> String {
-    let starts = |name, prefix: &str| {
-        request
-            .get(name)
-            .is_some_and(|value| value.as_bytes().starts_with(prefix.as_bytes()))
-    };
-    let secure = if starts("origin", "https:") || starts("x-forwarded-proto", "https") {
-        "; Secure"
-    } else {
-        ""
-    };
+pub(super) fn session_cookie(secret: Option<&str>, over_tls: bool) -> String {
+    let secure = if over_tls { "; Secure" } else { "" };
     let (secret, seconds) = secret.map_or(("", 0), |secret| (secret, COOKIE_SECONDS));
     format!("{SESSION_COOKIE}={secret}; HttpOnly; SameSite=Strict; Max-Age={seconds}{secure}")
 }

@@ -47,6 +47,16 @@ impl<T: Serialize> IntoResponse for Json<T> {
     }
 }
 
+/// Refuses a list that is too long. `what` is in the plural.
+pub fn at_most(most: usize, what: &str, count: usize) -> Result<(), Error> {
+    match count <= most {
+        true => Ok(()),
+        false => Err(Error::Invalid(format!(
+            "One request can name at most {most} {what}."
+        ))),
+    }
+}
+
 /// With `#[serde(default)]`, tells a field that is null, `Some(None)`, from one that is left out.
 pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     field: D,

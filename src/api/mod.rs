@@ -6,36 +6,59 @@ pub mod auth;
 mod extract;
 mod fever;
 mod greader;
+mod metrics;
 mod problem;
+mod server;
+mod settings;
 pub mod v1;
+mod visitor;
 
-use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Instant};
 
 use axum::{
-    Router,
-    extract::{ConnectInfo, Request},
+    Extension, Router,
+    extract::{MatchedPath, Request, State},
     http::{HeaderValue, StatusCode, header},
-    middleware::{map_request, map_response},
+    middleware::{Next, from_fn, map_response},
     response::Response,
     routing::get,
-    serve::ListenerExt,
 };
-use futures_util::FutureExt;
 use tokio::net::TcpListener;
 use tower_http::{CompressionLevel, catch_panic::CatchPanicLayer, compression::CompressionLayer};
 
-use self::problem::Problem;
+pub use self::settings::Settings;
+use self::{auth::Admin, problem::Problem, visitor::Visitor};
 use crate::app::App;
 
-/// How long a stop waits for the requests under way, so that a stalled client cannot prevent it.
-const GRACE: Duration = Duration::from_secs(5);
+/// Serves the reader and the APIs until the app is stopping.
+pub async fn serve(app: &Arc<App>, listener: TcpListener, settings: Settings) {
+    let mut router = router(app.clone());
+    if tracing::enabled!(tracing::Level::DEBUG) {
+        router = router.layer(from_fn(log_request));
+    }
+    server::run(app, listener, router, settings.into()).await;
+}
 
-pub fn router(app: Arc<App>) -> Router {
+/// Serves the metrics alone, to whoever can reach the listener.
+pub async fn serve_metrics(app: Arc<App>, listener: TcpListener) {
+    let report = get(async |app: State<Arc<App>>| metrics::report(&app).await);
+    let router = Router::new().route("/metrics", report);
+    server::run(
+        &app,
+        listener,
+        router.with_state(app.clone()),
+        Arc::default(),
+    )
+    .await;
+}
+
+fn router(app: Arc<App>) -> Router {
+    let metrics = get(async |_: Admin, app: State<Arc<App>>| metrics::report(&app).await);
     let apis = Router::new()
         .nest("/api/v1", v1::routes())
         .merge(apps::routes())
+        .route("/metrics", metrics)
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
-        .layer(map_request(spare_local_clients_compression))
         .layer(map_response(keep_private));
     Router::new()
         .merge(apis)
@@ -52,32 +75,25 @@ pub fn router(app: Arc<App>) -> Router {
         .with_state(app)
 }
 
-/// Serves until the app is stopping and the requests under way are answered.
-pub async fn serve(app: &App, listener: TcpListener, router: Router) -> io::Result<()> {
-    let listener = listener.tap_io(|connection| {
-        if let Err(error) = connection.set_nodelay(true) {
-            tracing::debug!("cannot set TCP_NODELAY: {error}");
-        }
-    });
-    let service = router.into_make_service_with_connect_info::<SocketAddr>();
-    let serving = axum::serve(listener, service)
-        .with_graceful_shutdown(app.stopping.clone().cancelled_owned());
-    tokio::select! {
-        served = serving => served,
-        () = app.stopping.cancelled().then(|()| tokio::time::sleep(GRACE)) => Ok(()),
-    }
-}
-
-/// Over loopback, compressing takes longer than sending. A local proxy's clients are further away.
-async fn spare_local_clients_compression(
-    ConnectInfo(peer): ConnectInfo<SocketAddr>,
-    mut request: Request,
-) -> Request {
-    if peer.ip().to_canonical().is_loopback() && !request.headers().contains_key("x-forwarded-for")
-    {
-        request.headers_mut().remove(header::ACCEPT_ENCODING);
-    }
-    request
+/// Gives the route's pattern and not the address, whose path and query may hold secrets.
+async fn log_request(
+    Extension(visitor): Extension<Visitor>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let (started, from) = (Instant::now(), visitor.address(request.headers()));
+    let method = request.method().clone();
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let response = next.run(request).await;
+    tracing::debug!(
+        %from,
+        %method,
+        route = route.as_ref().map(MatchedPath::as_str),
+        status = response.status().as_u16(),
+        microseconds = started.elapsed().as_micros() as u64,
+        "answered"
+    );
+    response
 }
 
 async fn keep_private(mut response: Response) -> Response {

@@ -1,7 +1,10 @@
 //! Errors as RFC 9457 problem documents.
 
 use axum::{
-    extract::rejection::{BytesRejection, JsonRejection, PathRejection, QueryRejection},
+    extract::{
+        multipart::{MultipartError, MultipartRejection},
+        rejection::{BytesRejection, JsonRejection, PathRejection, QueryRejection},
+    },
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
@@ -42,12 +45,30 @@ impl Problem {
             span: None,
         }
     }
+
+    fn of_rejection(status: StatusCode, detail: String) -> Self {
+        match status {
+            StatusCode::PAYLOAD_TOO_LARGE => Self::new(
+                status,
+                "The request's body is larger than this address takes.",
+            ),
+            // axum blames the server for a multipart body that breaks off.
+            StatusCode::INTERNAL_SERVER_ERROR => Self::new(StatusCode::BAD_REQUEST, detail),
+            _ => Self::new(status, detail),
+        }
+    }
 }
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let content_type = [(header::CONTENT_TYPE, "application/problem+json")];
         (self.status, content_type, axum::Json(self)).into_response()
+    }
+}
+
+impl From<Problem> for Response {
+    fn from(problem: Problem) -> Self {
+        problem.into_response()
     }
 }
 
@@ -96,13 +117,20 @@ macro_rules! from_rejections {
     ($($rejection:ty),*) => {$(
         impl From<$rejection> for Problem {
             fn from(rejection: $rejection) -> Self {
-                Self::new(rejection.status(), rejection.body_text())
+                Self::of_rejection(rejection.status(), rejection.body_text())
             }
         }
     )*};
 }
 
-from_rejections!(BytesRejection, JsonRejection, PathRejection, QueryRejection);
+from_rejections!(
+    BytesRejection,
+    JsonRejection,
+    MultipartError,
+    MultipartRejection,
+    PathRejection,
+    QueryRejection
+);
 
 fn status_as_number<S: serde::Serializer>(status: &StatusCode, to: S) -> Result<S::Ok, S::Error> {
     to.serialize_u16(status.as_u16())

@@ -1,7 +1,10 @@
 //! The command line. Results go to standard output; progress and logs to standard error.
 
+mod logging;
 mod memory;
 mod opml;
+#[cfg(unix)]
+mod packaged;
 mod polling;
 mod serve;
 mod tokens;
@@ -9,14 +12,13 @@ mod upkeep;
 mod users;
 
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, Write},
     path::PathBuf,
 };
 
 use anyhow::Context;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressStyle};
-use tracing_subscriber::EnvFilter;
 
 use crate::{api, app::App, reader::search::indexer, store::Store, upkeep::retention::Retention};
 
@@ -31,15 +33,8 @@ struct Cli {
     #[arg(long, env = "ROARFEED_DATABASE", global = true, value_name = "FILE")]
     database: Option<PathBuf>,
 
-    /// What to log: error, warn, info or debug
-    #[arg(
-        long,
-        env = "ROARFEED_LOG",
-        global = true,
-        default_value = "info",
-        value_name = "LEVEL"
-    )]
-    log: tracing::Level,
+    #[command(flatten)]
+    logging: logging::Settings,
 
     #[command(flatten, next_help_heading = "Serving")]
     serve: serve::Settings,
@@ -79,26 +74,41 @@ enum Command {
     Reindex,
     /// Print the API's OpenAPI document
     Openapi,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a directory
+    Man { directory: PathBuf },
+}
+
+#[cfg(unix)]
+impl Command {
+    fn has_database(&self) -> bool {
+        !matches!(
+            self,
+            Self::Openapi | Self::Completions { .. } | Self::Man { .. }
+        )
+    }
+
+    fn fetches(&self) -> bool {
+        matches!(self, Self::Serve | Self::Worker | Self::Refresh)
+    }
 }
 
 pub async fn run() -> anyhow::Result<()> {
     let cli = Cli::parse();
-    // Libraries log whole addresses, which may hold secrets, so only Roarfeed's own lines are kept.
-    tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::new(format!("off,roarfeed={}", cli.log)))
-        .with_ansi(io::stderr().is_terminal())
-        .with_target(false)
-        // Reporting that the log's disk is full would panic.
-        .log_internal_errors(false)
-        .with_writer(io::stderr)
-        .init();
+    let command = cli.command.unwrap_or(Command::Serve);
+    #[cfg(unix)]
+    if cli.database.is_none() && command.has_database() {
+        packaged::join_service(command.fetches())?;
+    }
+    logging::start(&cli.logging);
 
     let database = cli.database.map_or_else(default_database, Ok)?;
     cli.polling.check()?;
     let open = || Store::open(&database).map(|store| App::new(store, cli.polling));
     memory::keep_trimmed();
     upkeep::survive_file_size_limit()?;
-    match cli.command.unwrap_or(Command::Serve) {
+    match command {
         Command::Serve => {
             let app = open()?;
             let _pruning = crate::upkeep::spawn(app.store.clone(), cli.retention);
@@ -115,6 +125,13 @@ pub async fn run() -> anyhow::Result<()> {
         Command::Prune(prune) => upkeep::prune(&open()?.store, cli.retention, prune).await,
         Command::Reindex => Ok(indexer::rebuild(&open()?.store).await?),
         Command::Openapi => print(&api::v1::DOCUMENT),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "roarfeed", &mut script);
+            print(str::from_utf8(&script)?)
+        }
+        Command::Man { directory } => clap_mangen::generate_to(Cli::command(), &directory)
+            .with_context(|| format!("cannot write into {}", directory.display())),
     }
 }
 

@@ -20,6 +20,18 @@ pub struct Settings {
     )]
     listen: String,
 
+    /// Also serve /metrics here, without a login, such as 127.0.0.1:9090
+    #[arg(
+        long,
+        env = "ROARFEED_METRICS_LISTEN",
+        global = true,
+        value_name = "ADDRESS"
+    )]
+    metrics_listen: Option<String>,
+
+    #[command(flatten)]
+    http: api::Settings,
+
     /// Fetch nothing in the background
     #[arg(long, env = "ROARFEED_NO_WORKER", global = true, value_parser = BoolishValueParser::new())]
     no_worker: bool,
@@ -27,14 +39,18 @@ pub struct Settings {
 
 pub async fn run(app: Arc<App>, database: &Path, settings: Settings) -> anyhow::Result<()> {
     stop_on_signal(app.stopping.clone())?;
-    let listen = &settings.listen;
-    let listener = TcpListener::bind(listen).await;
-    let listener =
-        listener.with_context(|| format!("cannot listen on {listen} (see ROARFEED_LISTEN)"))?;
+    let listener = listen(&settings.listen, "ROARFEED_LISTEN").await?;
 
     let address = link_to(listener.local_addr()?);
     let mut greeting = format!("Database: {}\nListening on {address}\n", database.display());
+    if let Some(address) = settings.metrics_listen.filter(|it| !it.is_empty()) {
+        let listener = listen(&address, "ROARFEED_METRICS_LISTEN").await?;
+        greeting += &format!("Metrics: {}metrics\n", link_to(listener.local_addr()?));
+        tokio::spawn(api::serve_metrics(app.clone(), listener));
+    }
     if let Some(secret) = app.accounts.offer_setup().await? {
+        let public = settings.http.public_url.as_ref();
+        let address = public.map_or(address, |public| format!("{public}/"));
         greeting += &format!("Create the first account: {address}#/setup?secret={secret}\n");
     }
     print(&greeting)?;
@@ -48,12 +64,17 @@ pub async fn run(app: Arc<App>, database: &Path, settings: Settings) -> anyhow::
         })
     });
     let indexer = indexer::spawn(app.store.clone(), app.stopping.clone());
-    api::serve(&app, listener, api::router(app.clone())).await?;
+    api::serve(&app, listener, settings.http).await;
     indexer.await?;
     match worker {
         Some(worker) => worker.await?,
         None => Ok(()),
     }
+}
+
+async fn listen(address: &str, variable: &str) -> anyhow::Result<TcpListener> {
+    let listener = TcpListener::bind(address).await;
+    listener.with_context(|| format!("cannot listen on {address} (see {variable})"))
 }
 
 /// Listens from this call on, so that no signal can fall between start-up and the wait for one.

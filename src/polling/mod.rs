@@ -19,7 +19,11 @@ use tokio::sync::{Notify, OnceCell};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use self::storage::{Claims, WorkerStorage};
-pub use self::{full_text::Failed, icons::SiteIcon, settings::Settings};
+pub use self::{
+    full_text::Failed,
+    icons::SiteIcon,
+    settings::{Settings, networks},
+};
 use crate::{
     error::Result,
     ids::FeedId,

@@ -108,7 +108,7 @@ impl Settings {
 }
 
 /// A lone address is a range of one.
-fn networks(list: &str) -> Result<Vec<IpNet>, String> {
+pub fn networks(list: &str) -> Result<Vec<IpNet>, String> {
     let network = |text: &str| {
         let lone = |_| Ok(text.parse::<IpAddr>()?.into());
         let advice = |_: AddrParseError| format!("{text} is not a range such as 192.168.1.0/24");

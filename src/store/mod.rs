@@ -2,6 +2,7 @@
 
 pub mod arrivals;
 pub mod backup;
+pub mod census;
 pub mod check;
 pub mod credentials;
 pub mod feeds;

@@ -18,6 +18,7 @@ mod opml;
 mod polling;
 mod posts_model;
 mod requests;
+mod running;
 mod search;
 mod subscriptions;
 mod sync;

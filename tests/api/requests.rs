@@ -21,7 +21,7 @@ pub async fn operations(server: &Server) -> Vec<(Method, String, Value)> {
     operations
 }
 
-fn with_ids(path: &str) -> String {
+pub fn with_ids(path: &str) -> String {
     let segments = path.split('/').map(|segment| {
         if segment.starts_with('{') {
             "1"

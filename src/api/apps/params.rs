@@ -6,7 +6,6 @@ use axum::{
     body::Bytes,
     extract::{FromRequest, Multipart, Request},
     http::{StatusCode, header},
-    response::{IntoResponse, Response},
 };
 use url::form_urlencoded;
 
@@ -16,6 +15,9 @@ use crate::{
     time::Timestamp,
 };
 
+/// They are read before a login is checked, and each costs far more memory than its bytes.
+const MAX_PAIRS: usize = 20_000;
+
 pub struct Params {
     /// The query's first.
     pairs: Vec<(String, String)>,
@@ -23,29 +25,39 @@ pub struct Params {
 }
 
 impl Params {
-    pub async fn read(request: Request) -> Result<Self, Response> {
-        let query = request.uri().query().unwrap_or_default().as_bytes();
-        let mut pairs = Vec::from_iter(form_urlencoded::parse(query).into_owned());
+    pub async fn read(request: Request) -> Result<Self, Problem> {
+        let mut params = Self {
+            pairs: Vec::new(),
+            body: Bytes::new(),
+        };
+        params.add_form(request.uri().query().unwrap_or_default().as_bytes())?;
         let media_type = request.headers().get(header::CONTENT_TYPE);
-        let mut body = Bytes::new();
         if media_type.is_some_and(|it| it.as_bytes().starts_with(b"multipart/")) {
-            let parts = Multipart::from_request(request, &()).await;
-            let mut parts = parts.map_err(|fault| refuse(fault.status(), fault.body_text()))?;
-            let fields = async {
-                while let Some(field) = parts.next_field().await? {
-                    let name = field.name().unwrap_or_default().to_owned();
-                    pairs.push((name, field.text().await?));
-                }
-                Ok::<_, axum::extract::multipart::MultipartError>(())
-            };
-            let fields = fields.await;
-            fields.map_err(|fault| refuse(fault.status(), fault.body_text()))?;
+            let mut parts = Multipart::from_request(request, &()).await?;
+            while let Some(field) = parts.next_field().await? {
+                let name = field.name().unwrap_or_default().to_owned();
+                params.add((name, field.text().await?))?;
+            }
         } else {
-            let read = Bytes::from_request(request, &()).await;
-            body = read.map_err(|fault| refuse(fault.status(), fault.body_text()))?;
-            pairs.extend(form_urlencoded::parse(&body).into_owned());
+            let body = Bytes::from_request(request, &()).await?;
+            params.add_form(&body)?;
+            params.body = body;
         }
-        Ok(Self { pairs, body })
+        Ok(params)
+    }
+
+    fn add_form(&mut self, form: &[u8]) -> Result<(), Problem> {
+        let mut pairs = form_urlencoded::parse(form).into_owned();
+        pairs.try_for_each(|pair| self.add(pair))
+    }
+
+    fn add(&mut self, pair: (String, String)) -> Result<(), Problem> {
+        if self.pairs.len() == MAX_PAIRS {
+            let detail = format!("One request can have at most {MAX_PAIRS} parameters.");
+            return Err(Problem::new(StatusCode::BAD_REQUEST, detail));
+        }
+        self.pairs.push(pair);
+        Ok(())
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -117,8 +129,4 @@ fn at_most<T>(most: usize, name: &str, values: impl Iterator<Item = T>) -> Resul
         )));
     }
     Ok(values)
-}
-
-fn refuse(status: StatusCode, detail: String) -> Response {
-    Problem::new(status, detail).into_response()
 }

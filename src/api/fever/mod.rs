@@ -4,17 +4,20 @@ mod feeds;
 mod items;
 mod marks;
 
-use std::{net::SocketAddr, sync::Arc};
+use std::sync::Arc;
 
 use axum::{
-    Json,
-    extract::{ConnectInfo, Request, State},
+    Extension, Json,
+    extract::{Request, State},
     response::{IntoResponse, Response},
 };
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::apps::{self, Params};
+use super::{
+    apps::{self, Params},
+    visitor::Visitor,
+};
 use crate::{
     accounts::apps::Proof,
     app::App,
@@ -30,20 +33,17 @@ type Parts = Map<String, Value>;
 
 pub async fn serve(
     State(app): State<Arc<App>>,
-    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    visitor: Extension<Visitor>,
     request: Request,
 ) -> Result<Response, Response> {
+    let from = visitor.address(request.headers());
     let params = Params::read(request).await?;
     let refusal = || Json(json!({ "api_version": API_VERSION, "auth": 0 })).into_response();
     let Some(key) = params.get("api_key") else {
         return Ok(refusal());
     };
     Ok(
-        match app
-            .accounts
-            .admit_app(peer.ip(), Proof::FeverKey(key))
-            .await
-        {
+        match app.accounts.admit_app(from, Proof::FeverKey(key)).await {
             Ok(bearer) => answer(&app, &bearer, &params).await.into_response(),
             Err(Error::Unauthorized(_)) => refusal(),
             Err(error) => error.into_response(),

@@ -1,6 +1,6 @@
 //! Apps fetch icons without credentials, so each address carries a signature of its own.
 
-use axum::{http::HeaderMap, response::Response};
+use axum::response::Response;
 
 use crate::{
     accounts::apps::Signer,
@@ -19,18 +19,10 @@ pub struct Addresses {
 }
 
 impl Addresses {
-    /// Under the address that the app asked at, as far as a proxy passes that on.
-    pub fn new(conn: &Connection, token: CredentialId, request: &HeaderMap) -> Result<Self> {
-        let get = |name| Some(request.get(name)?.to_str().ok()?.split(',').next()?.trim());
-        let scheme = get("x-forwarded-proto").unwrap_or("http");
-        let host = get("x-forwarded-host")
-            .or(get("host"))
-            .unwrap_or("localhost");
-        let prefix = get("x-forwarded-prefix")
-            .unwrap_or_default()
-            .trim_end_matches('/');
+    /// `server` is where the app reaches this server.
+    pub fn new(conn: &Connection, token: CredentialId, server: &str) -> Result<Self> {
         Ok(Self {
-            base: format!("{scheme}://{host}{prefix}/reader/icon/{token}"),
+            base: format!("{server}/reader/icon/{token}"),
             signer: Signer::of(conn, token)?
                 .ok_or(Error::Unauthorized("That token was revoked."))?,
         })

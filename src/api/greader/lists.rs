@@ -56,7 +56,8 @@ pub async fn subscriptions(call: &Call<'_>) -> Result<Response> {
                 categories.entry(id).or_default().push(category);
             }
         }
-        let icons = icons::Addresses::new(conn, call.bearer.credential, &call.headers)?;
+        let server = call.visitor.base(&call.headers);
+        let icons = icons::Addresses::new(conn, call.bearer.credential, &server)?;
         let (mut subscriptions, now) = (Vec::new(), Timestamp::now());
         for shown in shown_feeds(conn, library)? {
             // Icons are looked for when first asked for.

@@ -9,21 +9,18 @@ mod names;
 mod subscriptions;
 mod tags;
 
-use std::{
-    net::{IpAddr, SocketAddr},
-    sync::Arc,
-};
+use std::{net::IpAddr, sync::Arc};
 
 use axum::{
-    Json,
-    extract::{ConnectInfo, Request, State},
+    Extension, Json,
+    extract::{Request, State},
     http::{HeaderMap, Method, StatusCode, header},
     response::{IntoResponse, Response},
 };
 use percent_encoding::percent_decode_str;
 use serde_json::json;
 
-use super::{apps::Params, problem::Problem};
+use super::{apps::Params, problem::Problem, visitor::Visitor};
 use crate::{
     accounts::apps::Proof,
     app::App,
@@ -40,14 +37,16 @@ struct Call<'a> {
     bearer: Bearer,
     params: Params,
     headers: HeaderMap,
+    visitor: Visitor,
 }
 
 /// Routes by hand, since apps double slashes and prefixes, and a stream's name may hold anything.
 pub async fn serve(
     State(app): State<Arc<App>>,
-    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    Extension(visitor): Extension<Visitor>,
     request: Request,
 ) -> Result<Response, Response> {
+    let from = visitor.address(request.headers());
     let uri = request.uri().clone();
     let mut path = uri.path();
     while let Some(rest) = below(path, "api/greader.php") {
@@ -58,13 +57,13 @@ pub async fn serve(
     }
     if below(path, "accounts/ClientLogin").is_some() {
         let params = Params::read(request).await?;
-        return Ok(log_in(&app, peer.ip(), &params).await.into_response());
+        return Ok(log_in(&app, from, &params).await.into_response());
     }
     if let Some(address) = below(path, "reader/icon") {
         return Ok(icons::serve(&app, address).await.into_response());
     }
 
-    let bearer = admit(&app, peer.ip(), request.headers()).await?;
+    let bearer = admit(&app, from, request.headers()).await?;
     let is_post = request.method() == Method::POST;
     if is_post && below(path, "reader/api/0/subscription/import").is_some() {
         return subscriptions::import(&app, &bearer, request).await;
@@ -72,6 +71,7 @@ pub async fn serve(
     let call = Call {
         app: &app,
         bearer,
+        visitor,
         headers: request.headers().clone(),
         params: Params::read(request).await?,
     };

@@ -2,16 +2,19 @@
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
-use axum::response::{
-    IntoResponse, Sse,
-    sse::{Event, KeepAlive},
+use axum::{
+    http::StatusCode,
+    response::{
+        IntoResponse, Response, Sse,
+        sse::{Event, KeepAlive},
+    },
 };
 use futures_util::{StreamExt, stream};
 use serde_json::json;
 
 use super::State;
 use crate::{
-    api::auth::Caller,
+    api::{auth::Caller, problem::Problem},
     app::App,
     error::Result,
     ids::{CredentialId, UndoId},
@@ -20,6 +23,7 @@ use crate::{
     time::Timestamp,
 };
 
+const MAX_PER_USER: usize = 100;
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 /// Follow changes as server-sent events
@@ -28,7 +32,11 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 /// `{subscription_ids}`; `tree` covers folders, subscriptions and the health of feeds. `undo`
 /// carries a new action, as `GET /undo` lists it.
 #[utoipa::path(get, path = "/events", responses((status = OK, body = String, content_type = "text/event-stream")))]
-pub async fn events(app: State, caller: Caller) -> Result<impl IntoResponse> {
+pub async fn events(app: State, caller: Caller) -> Result<Response> {
+    let Some(share) = app.traffic.event_streams.take(caller.user.id, MAX_PER_USER) else {
+        let detail = format!("One user can have at most {MAX_PER_USER} event streams open.");
+        return Ok(Problem::new(StatusCode::TOO_MANY_REQUESTS, detail).into_response());
+    };
     let (app, credential) = (app.0, caller.credential);
     let stopping = app.stopping.clone().cancelled_owned();
     let seen = app.reader.view(caller.user.id, |conn, library| {
@@ -40,11 +48,14 @@ pub async fn events(app: State, caller: Caller) -> Result<impl IntoResponse> {
         Ok(seen)
     });
     let seen = seen.await?;
-    let changes = stream::unfold((app, seen), move |(app, mut seen)| async move {
-        tokio::time::sleep(LOOK_EVERY).await;
-        let events = look(&app, credential, &mut seen).await?;
-        Some((stream::iter(events), (app, seen)))
-    });
+    let changes = stream::unfold(
+        (app, seen, share),
+        move |(app, mut seen, share)| async move {
+            tokio::time::sleep(LOOK_EVERY).await;
+            let events = look(&app, credential, &mut seen).await?;
+            Some((stream::iter(events), (app, seen, share)))
+        },
+    );
     let ready = Event::default()
         .event("ready")
         .retry(Duration::from_secs(2))
@@ -54,7 +65,7 @@ pub async fn events(app: State, caller: Caller) -> Result<impl IntoResponse> {
         .take_until(stopping);
     let events = Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default());
     // nginx would otherwise hold events back until it had a buffer full.
-    Ok(([("x-accel-buffering", "no")], events))
+    Ok(([("x-accel-buffering", "no")], events).into_response())
 }
 
 /// What the client has been told.

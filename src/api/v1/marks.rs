@@ -8,7 +8,7 @@ use super::State;
 use crate::{
     api::{
         auth::Caller,
-        extract::{Json, Path, Query},
+        extract::{Json, Path, Query, at_most},
     },
     error::{Error, Result},
     ids::{PostId, UndoId},
@@ -71,7 +71,7 @@ pub async fn get_states(
         .collect();
     let ids =
         ids.map_err(|_| Error::Invalid("`ids` must be numbers, separated by commas.".into()))?;
-    check_count(&ids)?;
+    at_most(MAX_IDS, "posts", ids.len())?;
     let view = app.reader.view(caller.user.id, |conn, library| {
         let posts = posts::with_ids(conn, library, &ids)?.into_iter();
         let posts = posts.map(|post| PostState {
@@ -114,12 +114,9 @@ pub async fn set_state(
     caller: Caller,
     Json(body): Json<StateChange>,
 ) -> Result<NoContent> {
-    check_count(&body.ids)?;
-    if body.add_labels.len().max(body.remove_labels.len()) > MAX_LABELS {
-        return Err(Error::Invalid(format!(
-            "One request can name at most {MAX_LABELS} labels."
-        )));
-    }
+    at_most(MAX_IDS, "posts", body.ids.len())?;
+    let labels = body.add_labels.len().max(body.remove_labels.len());
+    at_most(MAX_LABELS, "labels", labels)?;
     let read = body
         .read
         .map(|read| if read { Change::Read } else { Change::Unread });
@@ -236,13 +233,4 @@ pub async fn undo(app: State, caller: Caller, Path(id): Path<UndoId>) -> Result<
         .write(|conn| reader::undo::undo(conn, caller.user.id, id, Timestamp::now()))
         .await?;
     Ok(NoContent)
-}
-
-fn check_count(ids: &[PostId]) -> Result<()> {
-    if ids.len() > MAX_IDS {
-        return Err(Error::Invalid(format!(
-            "One request can name at most {MAX_IDS} posts."
-        )));
-    }
-    Ok(())
 }

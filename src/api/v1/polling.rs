@@ -9,12 +9,12 @@ use utoipa::ToSchema;
 
 use super::{
     State,
-    subscriptions::{Subscription, describe},
+    subscriptions::{MAX_FOLDERS, Subscription, describe},
 };
 use crate::{
     api::{
         auth::Caller,
-        extract::{Json, Path},
+        extract::{Json, Path, at_most},
         problem::Problem,
     },
     app::App,
@@ -57,6 +57,7 @@ pub async fn subscribe(
     caller: Caller,
     Json(new): Json<NewSubscription>,
 ) -> Result<Response> {
+    at_most(MAX_FOLDERS, "folders", new.folder_ids.len())?;
     let (user, title) = (caller.user.id, new.title.as_deref());
     let joining = app
         .polling

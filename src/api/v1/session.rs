@@ -1,9 +1,7 @@
 //! Logging in and out in a browser, and the first account.
 
-use std::net::SocketAddr;
-
 use axum::{
-    extract::ConnectInfo,
+    Extension,
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, NoContent},
 };
@@ -15,6 +13,7 @@ use crate::{
     api::{
         auth::{Caller, session_cookie},
         extract::Json,
+        visitor::Visitor,
     },
     app::App,
     error::{Error, Result},
@@ -48,6 +47,7 @@ pub struct Setup {
 #[utoipa::path(post, path = "/setup", security(()), request_body = Setup, responses((status = CREATED, body = User)))]
 pub async fn set_up(
     app: State,
+    visitor: Extension<Visitor>,
     headers: HeaderMap,
     Json(setup): Json<Setup>,
 ) -> Result<impl IntoResponse> {
@@ -57,7 +57,7 @@ pub async fn set_up(
         .await?;
     Ok((
         StatusCode::CREATED,
-        start_session(&app, user, &headers).await?,
+        start_session(&app, user, &visitor, &headers).await?,
     ))
 }
 
@@ -78,25 +78,33 @@ pub struct Login {
 #[utoipa::path(post, path = "/session", security(()), request_body = Login, responses((status = OK, body = User)))]
 pub async fn log_in(
     app: State,
-    peer: ConnectInfo<SocketAddr>,
+    visitor: Extension<Visitor>,
     headers: HeaderMap,
     Json(login): Json<Login>,
 ) -> Result<impl IntoResponse> {
     let user = app
         .accounts
-        .check_password(peer.ip(), &login.name, &login.password)
+        .check_password(visitor.address(&headers), &login.name, &login.password)
         .await?;
-    start_session(&app, user, &headers).await
+    start_session(&app, user, &visitor, &headers).await
 }
 
 /// Log out
 #[utoipa::path(delete, path = "/session", responses((status = NO_CONTENT)))]
-pub async fn log_out(app: State, caller: Caller, headers: HeaderMap) -> Result<impl IntoResponse> {
+pub async fn log_out(
+    app: State,
+    caller: Caller,
+    visitor: Extension<Visitor>,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse> {
     app.accounts
         .revoke(caller.user.id, Kind::Session, caller.credential)
         .await?;
     Ok((
-        [(header::SET_COOKIE, session_cookie(None, &headers))],
+        [(
+            header::SET_COOKIE,
+            session_cookie(None, visitor.uses_tls(&headers)),
+        )],
         NoContent,
     ))
 }
@@ -113,12 +121,17 @@ pub struct PasswordChange {
 pub async fn change_password(
     app: State,
     caller: Caller,
-    peer: ConnectInfo<SocketAddr>,
+    visitor: Extension<Visitor>,
+    headers: HeaderMap,
     Json(change): Json<PasswordChange>,
 ) -> Result<NoContent> {
     match app
         .accounts
-        .check_password(peer.ip(), &caller.user.name, &change.current)
+        .check_password(
+            visitor.address(&headers),
+            &caller.user.name,
+            &change.current,
+        )
         .await
     {
         // A 401 would tell the client that its login had ended.
@@ -136,6 +149,7 @@ pub async fn change_password(
 async fn start_session(
     app: &App,
     user: User,
+    visitor: &Visitor,
     headers: &HeaderMap,
 ) -> Result<impl IntoResponse + use<>> {
     let user_agent = headers
@@ -148,7 +162,7 @@ async fn start_session(
     Ok((
         [(
             header::SET_COOKIE,
-            session_cookie(Some(&session.secret), headers),
+            session_cookie(Some(&session.secret), visitor.uses_tls(headers)),
         )],
         Json(user),
     ))

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use axum::response::NoContent;
+use roarfeed_worker::opml::MAX_FEEDS;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -8,7 +9,7 @@ use super::{State, marks::Undoable};
 use crate::{
     api::{
         auth::Caller,
-        extract::{Json, Path, present},
+        extract::{Json, Path, at_most, present},
     },
     app::App,
     error::Result,
@@ -17,6 +18,10 @@ use crate::{
     store::{self, Connection, feeds},
     time::Timestamp,
 };
+
+pub const MAX_FOLDERS: usize = 1_000;
+/// Subscriptions times folders.
+const MAX_PLACES: usize = 100_000;
 
 #[derive(Serialize, ToSchema)]
 pub struct Subscription {
@@ -93,6 +98,11 @@ pub async fn edit_subscription(
     Path(id): Path<SubscriptionId>,
     Json(edit): Json<SubscriptionEdit>,
 ) -> Result<Json<Subscription>> {
+    at_most(
+        MAX_FOLDERS,
+        "folders",
+        edit.folder_ids.as_ref().map_or(0, Vec::len),
+    )?;
     let user = caller.user.id;
     let change = app.reader.arrange(user, |conn| {
         subscriptions::get(conn, user, id)?;
@@ -134,6 +144,7 @@ pub async fn unsubscribe_many(
     caller: Caller,
     Json(body): Json<Unsubscription>,
 ) -> Result<Json<Undoable>> {
+    at_most(MAX_FEEDS, "subscriptions", body.ids.len())?;
     let user = caller.user.id;
     let undo = app
         .reader
@@ -159,6 +170,14 @@ pub async fn move_subscriptions(
     caller: Caller,
     Json(body): Json<Move>,
 ) -> Result<NoContent> {
+    let (feeds, folders) = (body.ids.len(), body.folder_ids.len());
+    at_most(MAX_FEEDS, "subscriptions", feeds)?;
+    at_most(MAX_FOLDERS, "folders", folders)?;
+    at_most(
+        MAX_PLACES,
+        "pairs of a subscription and a folder",
+        feeds * folders,
+    )?;
     let user = caller.user.id;
     let file = |conn: &Connection| {
         body.ids

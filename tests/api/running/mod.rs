@@ -1,0 +1,7 @@
+//! What an operator relies on.
+
+mod limits;
+mod logs;
+mod metrics;
+mod proxies;
+mod slow_clients;
