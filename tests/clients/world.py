@@ -32,11 +32,14 @@ class QuietFiles(http.server.SimpleHTTPRequestHandler):
 class World(unittest.TestCase):
     """`news` is in Tech › Rust with First, Second and Third; `misc` is at the top with Other."""
 
+    settings = {}
+    user_flags = []
+
     def setUp(self):
         self.directory = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.start_publisher()
         self.start_server()
-        self.roarfeed("user", "add", USER)
+        self.roarfeed("user", "add", USER, *self.user_flags)
         self.token = self.roarfeed("token", "create", "--user", USER).strip()
 
         tech = self.api("/folders", {"name": "Tech"})["id"]
@@ -59,6 +62,7 @@ class World(unittest.TestCase):
             "ROARFEED_DATABASE": str(self.directory / "roarfeed.db"),
             "ROARFEED_LISTEN": "127.0.0.1:0",
             "ROARFEED_ALLOW_NETWORKS": "127.0.0.0/8",
+            **self.settings,
         }
         command = [os.environ["ROARFEED_BINARY"], "serve", "--no-worker"]
         server = subprocess.Popen(
@@ -69,10 +73,10 @@ class World(unittest.TestCase):
         ready = next(line for line in server.stdout if line.startswith("Listening on "))
         self.address = ready.split()[-1].rstrip("/")
 
-    def roarfeed(self, *arguments):
+    def roarfeed(self, *arguments, input=""):
         command = [os.environ["ROARFEED_BINARY"], *arguments]
         return subprocess.check_output(
-            command, env=self.variables, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, text=True
+            command, env=self.variables, input=input, stderr=subprocess.DEVNULL, text=True
         )
 
     def publish(self, name, *titles, extra=""):
