@@ -127,7 +127,8 @@ CREATE TABLE post_texts (
     title      TEXT NOT NULL,
     url        TEXT,
     author     TEXT,
-    excerpt    TEXT NOT NULL,
+    -- Null: the body is short, and the excerpt is made from it.
+    excerpt    TEXT,
     thumbnail  TEXT,
     -- A JSON array. Null: none.
     enclosures TEXT,

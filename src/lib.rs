@@ -3,6 +3,7 @@
 pub mod accounts;
 pub mod api;
 pub mod app;
+mod cache;
 pub mod cli;
 pub mod error;
 pub mod html;

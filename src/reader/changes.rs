@@ -27,7 +27,8 @@ pub fn between(old: &Library, new: &Library) -> Changes {
             continue;
         }
         if was.is_some_and(|was| {
-            (&was.read, &was.starred, &was.labelled) != (&now.read, &now.starred, &now.labelled)
+            (was.read(), was.starred(), was.labelled())
+                != (now.read(), now.starred(), now.labelled())
         }) {
             changes.state.push(now.shown_as);
         }

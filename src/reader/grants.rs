@@ -1,13 +1,14 @@
 //! A user has one subscription to a feed, held by a grant of their own, by groups, or by both.
 //! With no grant it is retired, and keeps its state for when one returns.
 
-use roaring::RoaringBitmap;
-
 use super::siblings;
 use crate::{
     error::Result,
     ids::{FeedId, PostId, SubscriptionId, UserId},
-    store::{Connection, arrivals, feeds, folders, placements, subscriptions},
+    store::{
+        Connection, arrivals, feeds, folders, placements,
+        subscriptions::{self, SubscriptionRow},
+    },
     time::Timestamp,
 };
 
@@ -20,7 +21,8 @@ pub fn give(
     seen: PostId,
     now: Timestamp,
 ) -> Result<SubscriptionId> {
-    let id = activate(conn, user, feed, seen, now)?;
+    let existing = subscriptions::to_feed(conn, user, feed)?;
+    let id = activate(conn, user, feed, existing, seen, now)?;
     subscriptions::set_grants(conn, id, true, true)?;
     Ok(id)
 }
@@ -38,8 +40,8 @@ pub fn settle(conn: &Connection, user: UserId, feed: FeedId) -> Result<()> {
                 _ => placements::delete(conn, &root, feed)?,
             }
         }
-        _ if through_group => {
-            let id = activate(conn, user, feed, PostId(0), Timestamp::now())?;
+        existing if through_group => {
+            let id = activate(conn, user, feed, existing, PostId(0), Timestamp::now())?;
             subscriptions::set_grants(conn, id, false, true)?;
         }
         Some(ended) => subscriptions::set_grants(conn, ended.id, false, false)?,
@@ -52,13 +54,15 @@ fn activate(
     conn: &Connection,
     user: UserId,
     feed: FeedId,
+    existing: Option<SubscriptionRow>,
     seen: PostId,
     now: Timestamp,
 ) -> Result<SubscriptionId> {
-    let existing = subscriptions::to_feed(conn, user, feed)?;
+    if let Some(active) = existing.as_ref().filter(|it| it.active) {
+        return Ok(active.id);
+    }
     let (live, listed) = feeds::live_and_listed(conn, feed)?;
     let (id, backlog) = match existing {
-        Some(active) if active.active => (active.id, RoaringBitmap::new()),
         Some(retired) => (
             retired.id,
             arrivals::polled_after(conn, feed, seen)? & (live - retired.read),

@@ -67,7 +67,7 @@ pub fn delete(conn: &Connection, library: &Library, id: LabelId, now: Timestamp)
     let labelled = library
         .subscriptions
         .iter()
-        .filter_map(|each| Some((each.id, each.labelled.get(&id)?.clone())));
+        .filter_map(|each| Some((each.id, each.labelled().get(&id)?.clone())));
     let entries = marks::apply(conn, user, Change::Unlabel(id), labelled.collect(), now)?;
     arranging(conn, user, |conn| Ok(labels::delete(conn, id)?))?;
     let mut steps = Vec::from_iter(entries.first().map(|entry| Step::Unmark {

@@ -10,6 +10,7 @@ pub mod groups;
 pub mod labels;
 pub mod library;
 pub mod marks;
+pub mod numbering;
 pub mod opml;
 pub mod posts;
 pub mod query;
@@ -26,25 +27,32 @@ pub mod undo;
 
 use std::sync::Arc;
 
-use quick_cache::{Weighter, sync::Cache};
-
-use self::{library::Library, search::tallies::Tallies, texts::Texts, timeline::dates::Dates};
+use self::{
+    library::{Catalog, Library, Sight},
+    search::tallies::Tallies,
+    texts::Texts,
+    timeline::dates::Dates,
+};
 use crate::{
+    cache::{self, Cache, Weight},
     error::{Error, Result},
     ids::UserId,
     store::{Connection, Store, arrivals, users},
 };
 
-/// How many subscriptions and folders the cached libraries may hold between them.
-const CACHED_ITEMS: u64 = 200_000;
+/// Enough for about 8,000 people of 200 feeds each. Only those who are reading take any.
+const CACHED_BYTES: u64 = 400 << 20;
+/// What a subscription or a folder takes, roughly.
+const LIBRARY_ITEM_BYTES: usize = 250;
 
 /// Runs the reader's rules in transactions, and owns their caches.
 pub struct Reader {
     store: Arc<Store>,
-    libraries: Cache<UserId, Arc<Library>, BySize>,
+    libraries: Cache<UserId, Arc<Library>>,
+    catalog: Catalog,
     /// For use within [`Self::view`] only.
     pub texts: Texts,
-    pub numberings: streams::Numberings,
+    pub numberings: numbering::Numberings,
     pub tallies: Tallies,
     pub dates: Dates,
     pub stories: duplicates::Known,
@@ -52,12 +60,11 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(store: Arc<Store>) -> Self {
-        // An estimate this low gives one shard, so that a large library fits.
-        let libraries = Cache::with_weighter(32, CACHED_ITEMS, BySize);
         Self {
             store,
             texts: Texts::default(),
-            libraries,
+            libraries: cache::of_bytes(CACHED_BYTES),
+            catalog: Catalog::default(),
             numberings: Default::default(),
             tallies: Tallies::default(),
             dates: Dates::default(),
@@ -73,7 +80,8 @@ impl Reader {
     ) -> Result<T> {
         let read = |conn: &Connection| {
             let cached = self.libraries.get(&user);
-            let library = Library::current(conn, user, cached.as_ref())?;
+            let library =
+                Library::current(conn, user, cached.as_ref(), &self.catalog, Sight::Committed)?;
             if !cached.is_some_and(|cached| Arc::ptr_eq(&cached, &library)) {
                 self.libraries.insert(user, library.clone());
             }
@@ -90,7 +98,14 @@ impl Reader {
     ) -> Result<T> {
         let write = |conn: &Connection| {
             // Not cached afterwards: it may hold writes that are never committed.
-            let library = Library::current(conn, user, self.libraries.get(&user).as_ref())?;
+            let cached = self.libraries.get(&user);
+            let library = Library::current(
+                conn,
+                user,
+                cached.as_ref(),
+                &self.catalog,
+                Sight::Uncommitted,
+            )?;
             work(conn, &library)
         };
         self.store.write(write).await
@@ -124,11 +139,8 @@ pub fn arranging<T>(
     Ok(result)
 }
 
-#[derive(Clone)]
-struct BySize;
-
-impl Weighter<UserId, Arc<Library>> for BySize {
-    fn weight(&self, _: &UserId, library: &Arc<Library>) -> u64 {
-        (library.subscriptions.len() + library.tree.folders.len()) as u64
+impl Weight for Library {
+    fn bytes(&self) -> usize {
+        LIBRARY_ITEM_BYTES * (self.subscriptions.len() + self.tree.folders.len())
     }
 }

@@ -56,16 +56,16 @@ impl<'a> Post<'a> {
     }
 
     pub fn is_read(&self) -> bool {
-        self.subscription.read.contains(self.row.seq)
+        !self.subscription.unread.contains(self.row.seq)
     }
 
     pub fn is_starred(&self) -> bool {
-        self.subscription.starred.contains(self.row.seq)
+        self.subscription.starred().contains(self.row.seq)
     }
 
     /// The names of its labels.
     pub fn labels(&self, library: &Library) -> Vec<String> {
-        let labelled = &self.subscription.labelled;
+        let labelled = self.subscription.labelled();
         let has = |id| {
             labelled
                 .get(id)
@@ -149,7 +149,7 @@ pub fn with_texts<'a>(
     for (post, text) in posts.iter().zip(&mut texts) {
         if !post.subscription.active {
             use_saved_text(conn, post, text)?;
-        } else if post.subscription.full_text && detail == Detail::Content {
+        } else if post.subscription.full_text && detail != Detail::Excerpt {
             use_full_text(conn, post, text)?;
         }
     }
@@ -168,7 +168,7 @@ pub fn use_full_text(conn: &Connection, post: &Post, text: &mut Text) -> Result<
 fn use_saved_text(conn: &Connection, post: &Post, text: &mut Text) -> Result<()> {
     if let Some((title, content)) = texts::saved(conn, post.subscription.id, post.row.id)? {
         text.title = title;
-        text.excerpt = excerpt(&content);
+        text.excerpt = Some(excerpt(&content));
         text.content = text.content.as_ref().map(|_| content.into());
     }
     Ok(())

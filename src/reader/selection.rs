@@ -124,7 +124,7 @@ impl Selection {
         label: Option<LabelId>,
     ) -> Cow<'a, RoaringBitmap> {
         let seqs = visible(subscription, status);
-        let seqs = match label.map(|label| subscription.labelled.get(&label)) {
+        let seqs = match label.map(|label| subscription.labelled().get(&label)) {
             None => seqs,
             Some(labelled) => Cow::Owned(
                 labelled
@@ -134,8 +134,8 @@ impl Selection {
         };
         match self.starred {
             None => seqs,
-            Some(true) => Cow::Owned(&*seqs & &subscription.starred),
-            Some(false) => Cow::Owned(&*seqs - &subscription.starred),
+            Some(true) => Cow::Owned(&*seqs & subscription.starred()),
+            Some(false) => Cow::Owned(&*seqs - subscription.starred()),
         }
     }
 }
@@ -145,14 +145,14 @@ pub(super) fn visible(subscription: &Subscription, status: Status) -> Cow<'_, Ro
     let seqs = match status {
         Status::All => Cow::Borrowed(&subscription.feed.live),
         Status::Unread => Cow::Borrowed(&subscription.unread),
-        Status::Read => Cow::Owned(&subscription.feed.live & &subscription.read),
+        Status::Read => Cow::Owned(subscription.read()),
     };
     if subscription.active {
         return seqs;
     }
     let saved = subscription
-        .labelled
+        .labelled()
         .values()
-        .chain([&subscription.starred]);
+        .chain([subscription.starred()]);
     Cow::Owned(saved.union() & &*seqs)
 }

@@ -1,11 +1,13 @@
 //! Blocks of post ids.
 
+use std::cmp::Reverse;
+
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, Result, Row};
 
 use super::sql::{Sql, bitmap, blob};
 use crate::{
-    ids::{FeedId, PostId, SubscriptionId},
+    ids::{FeedId, PostId, SubscriptionId, UserId},
     time::Timestamp,
 };
 
@@ -103,11 +105,14 @@ pub fn visit_polls(
         .try_for_each(|poll| poll.map(&mut visit))
 }
 
-/// Latest first.
-pub fn backlogs(conn: &Connection, subscription: SubscriptionId) -> Result<Vec<Arrival>> {
-    let sql = "SELECT first_id, feed_id, subscription_id, arrived, seqs FROM arrivals
-               WHERE subscription_id = ?1 ORDER BY first_id DESC";
-    conn.all(sql, [subscription], arrival)
+/// In order of subscription, and each one's latest first.
+pub fn backlogs(conn: &Connection, user: UserId) -> Result<Vec<Arrival>> {
+    let sql = "SELECT first_id, a.feed_id, subscription_id, arrived, seqs
+               FROM subscriptions s CROSS JOIN arrivals a ON subscription_id = s.id
+               WHERE user_id = ?1";
+    let mut backlogs = conn.all(sql, [user], arrival)?;
+    backlogs.sort_unstable_by_key(|it| (it.subscription, Reverse(it.first_id)));
+    Ok(backlogs)
 }
 
 /// The posts that polls of a feed brought after the id `up_to` was given out.

@@ -20,6 +20,8 @@ pub struct Feed {
     pub oldest: Option<Timestamp>,
     pub newest: Option<Timestamp>,
     pub revision: i64,
+    /// The feeds' version when any of this last changed.
+    pub version: i64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,7 +70,8 @@ pub fn find_or_insert(conn: &Connection, url: &str) -> Result<FeedId> {
 
 pub fn get(conn: &Connection, id: FeedId) -> Result<Feed> {
     let sql = "SELECT coalesce(moved_to, url), moved_to IS NOT NULL, title, site_url, error,
-                      last_poll IS NOT NULL, live, next_seq, last_id, oldest, newest, revision
+                      last_poll IS NOT NULL, live, next_seq, last_id, oldest, newest, revision,
+                      version
                FROM feeds WHERE id = ?1";
     conn.prepare_cached(sql)?.query_row([id], |row| {
         let (url, moved, title, site_url, error, polled) = row.try_into()?;
@@ -88,6 +91,7 @@ pub fn get(conn: &Connection, id: FeedId) -> Result<Feed> {
             oldest: row.get(9)?,
             newest: row.get(10)?,
             revision: row.get(11)?,
+            version: row.get(12)?,
         })
     })
 }

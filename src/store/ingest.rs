@@ -1,6 +1,6 @@
 //! Adding and editing a feed's posts.
 
-use std::io;
+use std::{io, mem};
 
 use roarfeed_worker::document::{self, Document, Identity, Item, Post, Recognised};
 use roaring::RoaringBitmap;
@@ -21,8 +21,9 @@ use crate::{
 /// An item with all the costly work done, ready for a short transaction.
 pub struct Prepared {
     identity: Identity,
-    /// Without its content.
+    /// Without its content and excerpt.
     post: Post,
+    excerpt: Option<String>,
     enclosures: Option<String>,
     body: Vec<u8>,
 }
@@ -30,13 +31,16 @@ pub struct Prepared {
 impl Prepared {
     pub fn new(item: &Item) -> io::Result<Self> {
         let mut post = item.clean();
-        let mut body = texts::compress(&std::mem::take(&mut post.content))?;
+        let is_long = post.content.len() > texts::SHORT_BODY_BYTES;
+        let excerpt = is_long.then_some(mem::take(&mut post.excerpt));
+        let mut body = texts::compress(&mem::take(&mut post.content))?;
         body.shrink_to_fit();
         let enclosures = Some(&post.enclosures).filter(|list| !list.is_empty());
         Ok(Self {
             identity: item.identity(),
             enclosures: enclosures.map(serde_json::to_string).transpose()?,
             post,
+            excerpt,
             body,
         })
     }
@@ -57,7 +61,7 @@ impl Prepared {
             title: post.title,
             url: post.url,
             author: post.author,
-            excerpt: post.excerpt,
+            excerpt: self.excerpt.clone(),
             thumbnail: post.thumbnail,
             enclosures: post.enclosures,
             content: Some(texts::decompress(&self.body)?.into()),
@@ -69,11 +73,10 @@ impl Prepared {
             title,
             url,
             author,
-            excerpt,
             thumbnail,
             ..
         } = &self.post;
-        let (enclosures, body) = (&self.enclosures, &self.body);
+        let (excerpt, enclosures, body) = (&self.excerpt, &self.enclosures, &self.body);
         conn.run(
             sql,
             (id, title, url, author, excerpt, thumbnail, enclosures, body),

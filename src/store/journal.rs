@@ -76,12 +76,6 @@ pub fn insert(conn: &Connection, user: UserId, entry: &Entry, now: Timestamp) ->
     .map(drop)
 }
 
-/// The subscriptions whose state changed after `version`, some of them more than once.
-pub fn touched_since(conn: &Connection, user: UserId, version: i64) -> Result<Vec<SubscriptionId>> {
-    let sql = "SELECT subscription_id FROM journal WHERE user_id = ?1 AND version > ?2";
-    conn.all(sql, (user, version), |row| row.get(0))
-}
-
 /// The entries from `version` on, in order.
 pub fn from_version(conn: &Connection, user: UserId, version: i64) -> Result<Vec<Entry>> {
     let sql = "SELECT version, subscription_id, label_id, change, seqs FROM journal

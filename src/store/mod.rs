@@ -21,6 +21,7 @@ pub mod placements;
 pub mod polls;
 pub mod posts;
 pub mod pruning;
+mod readers;
 pub mod recommendations;
 pub mod rules;
 pub mod saves;
@@ -36,17 +37,13 @@ pub mod undos;
 pub mod users;
 mod writer;
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{path::Path, time::Duration};
 
 use anyhow::Context;
-use parking_lot::Mutex;
 pub use rusqlite::Connection;
 use tokio::{sync::Semaphore, task::block_in_place};
 
-use self::{sql::Sql, writer::Writer};
+use self::{readers::Readers, writer::Writer};
 use crate::error::Result;
 
 const READERS: usize = 8;
@@ -59,8 +56,7 @@ const LOG_ATTEMPTS: usize = 20;
 /// Work runs on the calling thread, which first hands its other tasks to another. That keeps SQLite
 /// off the async threads as `spawn_blocking` would, without two thread wake-ups in each request.
 pub struct Store {
-    path: PathBuf,
-    idle_readers: Mutex<Vec<Connection>>,
+    readers: Readers,
     // After the readers, so that it closes last and removes the write-ahead log.
     writer: Writer,
     reading: Semaphore,
@@ -73,8 +69,7 @@ impl Store {
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         let conn = schema::open(path).with_context(|| cannot_open(path))?;
         Ok(Self {
-            path: path.to_owned(),
-            idle_readers: Mutex::default(),
+            readers: Readers::new(path),
             writer: Writer::new(conn),
             reading: Semaphore::new(READERS),
             writing: Semaphore::new(WRITERS),
@@ -85,16 +80,7 @@ impl Store {
     /// Runs `work` on one snapshot of the database.
     pub async fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let _turn = self.reading.acquire().await;
-        block_in_place(|| {
-            // The last one used has the warmest cache.
-            let idle = self.idle_readers.lock().pop();
-            let conn = idle.map_or_else(|| schema::open_reader(&self.path), Ok)?;
-            conn.run("BEGIN", ())?;
-            let result = work(&conn);
-            conn.run("COMMIT", ())?;
-            self.idle_readers.lock().push(conn);
-            result
-        })
+        block_in_place(|| self.readers.read(work))
     }
 
     /// Runs `work` whole or not at all, and returns once it is on disk.

@@ -1,13 +1,13 @@
 //! Stars and labels on posts. Either one saves the post: it is never pruned, and its text is kept.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, Result};
 
 use super::sql::Sql;
 use crate::{
-    ids::{LabelId, SubscriptionId},
+    ids::{LabelId, SubscriptionId, UserId},
     time::Timestamp,
 };
 
@@ -15,14 +15,32 @@ use crate::{
 pub const STAR: LabelId = LabelId(0);
 
 /// A subscription's saved posts, by label.
-pub fn by_label(
-    conn: &Connection,
-    subscription: SubscriptionId,
-) -> Result<BTreeMap<LabelId, RoaringBitmap>> {
+pub type Saved = BTreeMap<LabelId, RoaringBitmap>;
+
+/// Those subscriptions that have any.
+pub fn of_user(conn: &Connection, user: UserId) -> Result<HashMap<SubscriptionId, Saved>> {
+    let sql = "SELECT s.id, label_id, seq
+               FROM subscriptions s CROSS JOIN saves ON subscription_id = s.id WHERE user_id = ?1";
+    let mut statement = conn.prepare_cached(sql)?;
+    let mut rows = statement.query([user])?;
+    let mut saved = HashMap::<_, Saved>::new();
+    while let Some(row) = rows.next()? {
+        let (subscription, label, seq) = row.try_into()?;
+        saved
+            .entry(subscription)
+            .or_default()
+            .entry(label)
+            .or_default()
+            .insert(seq);
+    }
+    Ok(saved)
+}
+
+pub fn by_label(conn: &Connection, subscription: SubscriptionId) -> Result<Saved> {
     let mut statement =
         conn.prepare_cached("SELECT label_id, seq FROM saves WHERE subscription_id = ?1")?;
     let mut rows = statement.query([subscription])?;
-    let mut saved = BTreeMap::<_, RoaringBitmap>::new();
+    let mut saved = Saved::new();
     while let Some(row) = rows.next()? {
         saved.entry(row.get(0)?).or_default().insert(row.get(1)?);
     }

@@ -33,7 +33,9 @@ pub fn open(path: &Path) -> anyhow::Result<Connection> {
     );
     file::make_private(path);
     if version == 0 {
-        // Lets pruning give space back. Like the page size, it is fixed by the first write.
+        // Both are fixed by the first write. Posts of a kilobyte or two fill smaller pages poorly.
+        conn.pragma_update(None, "page_size", 8192)?;
+        // Lets pruning give space back.
         conn.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
     }
     enable_wal(&conn)?;
@@ -41,7 +43,7 @@ pub fn open(path: &Path) -> anyhow::Result<Connection> {
         "PRAGMA synchronous = FULL;
          PRAGMA foreign_keys = ON;
          PRAGMA secure_delete = FAST;
-         PRAGMA journal_size_limit = 8388608;",
+         PRAGMA journal_size_limit = 16777216;",
     )?;
     if version < MIGRATIONS.len() {
         migrate(&mut conn, path)?;

@@ -58,3 +58,10 @@ pub fn delete(conn: &Connection, user: UserId, id: SearchId) -> Result<bool> {
     let sql = "DELETE FROM searches WHERE user_id = ?1 AND id = ?2";
     Ok(conn.run(sql, (user, id))? > 0)
 }
+
+pub fn any(conn: &Connection, user: UserId) -> Result<bool> {
+    conn.value(
+        "SELECT EXISTS (SELECT 1 FROM searches WHERE user_id = ?1)",
+        [user],
+    )
+}

@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, io};
 
-use roarfeed_worker::document::Enclosure;
+use roarfeed_worker::document::{Enclosure, excerpt};
 use rusqlite::{
     Connection, Result, Row,
     types::{FromSql, FromSqlError, FromSqlResult, ValueRef},
@@ -20,18 +20,22 @@ pub struct Text {
     pub title: String,
     pub url: Option<String>,
     pub author: Option<String>,
-    pub excerpt: String,
+    pub excerpt: Option<String>,
     pub thumbnail: Option<String>,
     pub enclosures: Vec<Enclosure>,
     pub content: Option<Html>,
 }
 
-/// Whether to read the bodies too, which is most of the cost.
+/// Which to read of a text's excerpt and its content, which is most of the cost.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Detail {
     Excerpt,
     Content,
+    Both,
 }
+
+/// A longer body has its excerpt stored beside it. A shorter one is soon read, and gives its own.
+pub(super) const SHORT_BODY_BYTES: usize = 8 << 10;
 
 // Making a context costs more than using it on one post.
 thread_local! {
@@ -49,10 +53,17 @@ pub fn decompress(frame: &[u8]) -> FromSqlResult<String> {
 }
 
 pub fn get(conn: &Connection, id: PostId, detail: Detail) -> Result<Text> {
-    let sql = "SELECT title, url, author, excerpt, thumbnail, enclosures, iif(?2, body, NULL)
+    let sql = "SELECT title, url, author, excerpt, thumbnail, enclosures,
+                      iif(?2 OR excerpt IS NULL, body, NULL)
                FROM post_texts WHERE id = ?1";
-    conn.prepare_cached(sql)?
-        .query_row((id, detail == Detail::Content), text)
+    let mut text = conn
+        .prepare_cached(sql)?
+        .query_row((id, detail != Detail::Excerpt), text)?;
+    if detail != Detail::Content && text.excerpt.is_none() {
+        text.excerpt = text.content.as_deref().map(excerpt);
+    }
+    text.content.take_if(|_| detail == Detail::Excerpt);
+    Ok(text)
 }
 
 /// With its content.

@@ -109,3 +109,10 @@ test("theme and text size are remembered", async ({ reader, page }) => {
   await expect(page.locator("article")).toHaveCSS("font-size", "20px");
   await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
 });
+
+test("a list leaves out a post whose mark is still on its way", async ({ reader, page }) => {
+  await page.route("**/posts/state", () => {});
+  await reader.row("Rust 2").click();
+  await reader.node("Rust").click();
+  await expect(reader.titles).toHaveText(["Rust 1", "Rust 3"]);
+});

@@ -54,6 +54,10 @@ export function subscriptionsOf({ folder, subscription }) {
 /** Whether a list has every post of its subscriptions. @param {ListQuery} query */
 export const isWhole = ({ starred, label, q, group }) => !(starred || label || q || group);
 
+/** False if a mark that the server had yet to get takes the post out of the list. @param {ListQuery} query @param {Post} post */
+const fits = ({ status, starred }, post) =>
+  status !== (post.read ? "unread" : "read") && (post.starred || !starred);
+
 /** Starts a list afresh. @param {ListQuery} query @param {Post | null} [open] */
 export function showList(query, open = timeline.open) {
   timeline = { ...blank(query), open: open ?? undefined };
@@ -75,7 +79,7 @@ export function loadMore() {
         return ready.then(() => adoptPage(list, storedPage(list.query, subscriptionsOf(list.query))));
       });
       const listed = new Set(list.posts);
-      list.posts.push(...new Set(page.posts.filter((post) => !listed.has(post))));
+      list.posts.push(...new Set(page.posts.filter((post) => !listed.has(post) && fits(list.query, post))));
       list.next = page.next;
       list.upTo = page.up_to;
       placeOpenPost(list);
@@ -107,13 +111,14 @@ export async function refresh(arrivals) {
   });
   await list.loading;
   if (!page) return emit("timeline");
+  const fitting = page.posts.filter((post) => fits(list.query, post));
   if (compare) {
     /** @param {Post} post */
     const reached = (post) => !page.next || compare(post, page.posts[page.posts.length - 1]) <= 0;
     if (inUse() && !reached(inUse())) return fallBehind();
     const kept = list.posts.filter(reached);
-    list.posts = [...new Set([...kept, ...page.posts])].sort(compare);
-  } else list.posts = [...new Set(page.posts)];
+    list.posts = [...new Set([...kept, ...fitting])].sort(compare);
+  } else list.posts = [...new Set(fitting)];
   Object.assign(list, { next: page.next, upTo: page.up_to, behind: false, error: undefined });
   emit("timeline");
 }

@@ -8,8 +8,9 @@ use crate::{
     ids::{PostId, SubscriptionId},
     reader::{
         library::Library,
+        numbering::Numberings,
         posts::{self, Post},
-        streams::{Numberings, Query, Stream},
+        streams::{Query, Stream},
     },
     store::{Connection, posts::Direction, texts::Text},
 };

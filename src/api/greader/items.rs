@@ -252,7 +252,7 @@ fn categories(streams: &Streams, post: &Post) -> Vec<Cow<'static, str>> {
     let mut categories = vec![READING_LIST.into()];
     categories.extend(post.is_read().then_some(READ.into()));
     categories.extend(post.is_starred().then_some(STARRED.into()));
-    for (label, seqs) in &post.subscription.labelled {
+    for (label, seqs) in post.subscription.labelled() {
         if seqs.contains(post.row.seq) {
             let mut labels = streams.labels().labels.iter();
             let name = labels.find(|(id, _)| id == label);

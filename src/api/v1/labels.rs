@@ -91,7 +91,7 @@ impl Label {
             unread: 0,
         };
         for subscription in &library.subscriptions {
-            if let Some(seqs) = subscription.labelled.get(&label.id) {
+            if let Some(seqs) = subscription.labelled().get(&label.id) {
                 counted.posts += seqs.len();
                 counted.unread += seqs.intersection_len(&subscription.unread);
             }

@@ -90,7 +90,7 @@ async fn describe(
 ) -> Result<(Post, Option<(FeedId, u32)>)> {
     let view = app.reader.view(user, |conn, library| {
         let post = find(conn, library, id)?;
-        let (mut text, mut state) = (app.reader.texts.of(conn, &post, Detail::Content)?, None);
+        let (mut text, mut state) = (app.reader.texts.of(conn, &post, Detail::Both)?, None);
         let wanted = showing.full_text.unwrap_or(post.subscription.full_text);
         if wanted {
             posts::use_full_text(conn, &post, &mut text)?;

@@ -159,7 +159,7 @@ pub async fn list_posts(
             None
         };
         let detail = if content || query.is_some() {
-            Detail::Content
+            Detail::Both
         } else {
             Detail::Excerpt
         };
@@ -200,7 +200,7 @@ impl Post {
             url: text.url,
             author: text.author,
             published: post.row.published,
-            excerpt: text.excerpt,
+            excerpt: text.excerpt.unwrap_or_default(),
             thumbnail: text.thumbnail,
             read: post.is_read(),
             starred: post.is_starred(),

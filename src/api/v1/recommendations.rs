@@ -61,7 +61,7 @@ pub async fn list_recommendations(
             conn,
             &app.reader.texts,
             found.iter().map(|each| each.post).collect(),
-            Detail::Content,
+            Detail::Both,
         )?;
         let recommendations =
             found

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use quick_cache::{Weighter, sync::Cache};
-
 use super::Twin;
 use crate::{
+    cache::{self, Cache, Weight},
     error::Result,
     ids::{PostId, SubscriptionId, UserId},
     reader::{library::Library, posts::Post},
@@ -13,8 +12,6 @@ use crate::{
 };
 
 const CACHED_BYTES: u64 = 1 << 20;
-/// What an entry takes, and each twin besides its link, roughly.
-const ITEM_BYTES: usize = 64;
 
 /// Changes with a user's subscriptions and with any post of their feeds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,9 +23,10 @@ pub struct Stamp {
 
 /// With the id of a post's text.
 type Key = (Stamp, PostId);
-type Twins = Arc<[(SubscriptionId, PostRow, Option<String>)]>;
+/// A twin and its link.
+type Kept = (SubscriptionId, PostRow, Option<String>);
 
-pub struct Known(Cache<Key, Twins, BySize>);
+pub struct Known(Cache<Key, Arc<[Kept]>>);
 
 impl Stamp {
     pub fn of(library: &Library) -> Self {
@@ -42,13 +40,13 @@ impl Stamp {
 
 impl Default for Known {
     fn default() -> Self {
-        Self(Cache::with_weighter(10_000, CACHED_BYTES, BySize))
+        Self(cache::of_bytes(CACHED_BYTES))
     }
 }
 
 impl Known {
     pub(super) fn get<'a>(&self, library: &'a Library, key: Key) -> Option<Result<Vec<Twin<'a>>>> {
-        let twin = |(subscription, row, url): &(_, _, Option<String>)| {
+        let twin = |(subscription, row, url): &Kept| {
             let post = Post::new(library.subscription(*subscription)?, *row);
             Ok(Twin {
                 post,
@@ -64,12 +62,9 @@ impl Known {
     }
 }
 
-#[derive(Clone)]
-struct BySize;
-
-impl Weighter<Key, Twins> for BySize {
-    fn weight(&self, _: &Key, twins: &Twins) -> u64 {
-        let links = twins.iter().flat_map(|(.., url)| url).map(String::len);
-        (ITEM_BYTES * (1 + twins.len()) + links.sum::<usize>()) as u64
+impl Weight for [Kept] {
+    fn bytes(&self) -> usize {
+        let links = self.iter().flat_map(|(.., url)| url).map(String::len);
+        size_of_val(self) + links.sum::<usize>()
     }
 }

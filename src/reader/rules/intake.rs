@@ -7,10 +7,10 @@ use std::{
 };
 
 use foldhash::fast::RandomState;
-use quick_cache::{Weighter, sync::Cache};
 use roaring::RoaringBitmap;
 
 use crate::{
+    cache::{self, Cache, Weight},
     error::Result,
     ids::{FeedId, SubscriptionId, UserId},
     reader::{
@@ -21,7 +21,7 @@ use crate::{
         },
     },
     store::{
-        Connection,
+        Connection, feeds,
         ingest::Prepared,
         rules::{self, Action},
         subscriptions,
@@ -29,10 +29,12 @@ use crate::{
     time::Timestamp,
 };
 
-const CACHED_TERMS: u64 = 200_000;
+const CACHED_BYTES: u64 = 24 << 20;
+/// What a rule or one of its terms takes, roughly.
+const TERM_BYTES: usize = 128;
 
 /// Users' rules, parsed.
-pub struct Rulebooks(Cache<UserId, Arc<Rulebook>, BySize>);
+pub struct Rulebooks(Cache<UserId, Arc<Rulebook>>);
 
 struct Rulebook {
     tree_version: i64,
@@ -59,7 +61,7 @@ struct Verdict {
 
 impl Default for Rulebooks {
     fn default() -> Self {
-        Self(Cache::with_weighter(32, CACHED_TERMS, BySize))
+        Self(cache::of_bytes(CACHED_BYTES))
     }
 }
 
@@ -123,7 +125,7 @@ impl Verdicts {
 
 impl Rulebook {
     fn load(conn: &Connection, user: UserId) -> Result<Arc<Self>> {
-        let library = Library::current(conn, user, None)?;
+        let library = Library::load(conn, user)?;
         Ok(Arc::new(Self {
             tree_version: library.versions.tree,
             rules: super::working(conn, &library)?,
@@ -152,7 +154,10 @@ impl Incoming<'_> {
             let subscription = row.id;
             let title = match row.title.as_deref().or(self.title) {
                 Some(title) => title.to_owned(),
-                None => Subscription::load(conn, row)?.title(),
+                None => {
+                    let feed = Arc::new(feeds::get(conn, self.feed)?);
+                    Subscription::new(row, feed, Default::default(), &[]).title()
+                }
             };
             let mut actions = BTreeMap::<_, RoaringBitmap>::new();
             for (query, action) in &book.rules {
@@ -216,12 +221,9 @@ impl<'a> Texts<'a> {
     }
 }
 
-#[derive(Clone)]
-struct BySize;
-
-impl Weighter<UserId, Arc<Rulebook>> for BySize {
-    fn weight(&self, _: &UserId, book: &Arc<Rulebook>) -> u64 {
-        let terms = book.rules.iter().map(|(query, _)| 1 + query.terms.len());
-        1 + terms.sum::<usize>() as u64
+impl Weight for Rulebook {
+    fn bytes(&self) -> usize {
+        let terms = self.rules.iter().map(|(query, _)| 1 + query.terms.len());
+        TERM_BYTES * terms.sum::<usize>()
     }
 }

@@ -96,14 +96,14 @@ pub fn apply(
 /// already held, and that are new only to one user.
 pub(super) fn run_on_backlogs(conn: &Connection, before: PostId) -> Result<()> {
     for user in rules::owners_of_backlogs(conn, before)? {
-        let library = Library::current(conn, user, None)?;
+        let library = Library::load(conn, user)?;
         let mut scope = Vec::new();
         for subscription in library.active() {
-            let latest = subscription.backlogs.first();
-            if let Some(backlog) = latest.filter(|latest| latest.first_id > before) {
+            let backlog = subscription.backlog.seqs_above(before);
+            if !backlog.is_empty() {
                 // What a revived subscription had before keeps the state that its user left it in.
                 let retired_at = subscriptions::retired_at(conn, subscription.id)?;
-                let seqs = Cow::Owned(subscription.polled_after(conn, retired_at)? & &backlog.seqs);
+                let seqs = Cow::Owned(subscription.polled_after(conn, retired_at)? & backlog);
                 scope.push(Matched { subscription, seqs });
             }
         }

@@ -3,6 +3,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use anyhow::Context;
 use roaring::RoaringBitmap;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
@@ -23,6 +24,12 @@ const BATCH_BYTES: usize = 2 << 20;
 const BATCH_POSTS: usize = 4_000;
 const BATCH_STORY_KEYS: i64 = 40_000;
 const LOOK_EVERY: Duration = Duration::from_secs(1);
+
+struct Batch {
+    parts: Vec<Part>,
+    /// Posts may have been left for another.
+    is_full: bool,
+}
 
 /// One feed's part of a batch.
 struct Part {
@@ -45,34 +52,43 @@ pub fn spawn(store: Arc<Store>, stopping: CancellationToken) -> JoinHandle<Optio
     }))
 }
 
-pub async fn rebuild(store: &Store) -> Result<()> {
+pub async fn rebuild(store: &Arc<Store>) -> Result<()> {
     store.ingest(|conn| Ok(index::clear(conn)?)).await?;
     catch_up(store).await
 }
 
-/// Indexes until a batch comes out short.
-pub async fn catch_up(store: &Store) -> Result<()> {
+/// Indexes until the queue holds less than a batch.
+pub async fn catch_up(store: &Arc<Store>) -> Result<()> {
+    let mut batch = store.read(|conn| prepare(conn, &[])).await?;
     loop {
-        let (parts, full) = store.read(prepare).await?;
+        let Batch { parts, is_full } = batch;
+        // One core reads the next batch while another writes this one.
+        let next = is_full.then(|| {
+            let taken = Vec::from_iter(parts.iter().map(|it| (it.feed, it.done.clone())));
+            let store = store.clone();
+            tokio::spawn(async move { store.read(|conn| prepare(conn, &taken)).await })
+        });
         if !parts.is_empty() {
             store.ingest(|conn| write(conn, &parts)).await?;
         }
         // Moving story keys costs much the same for few as for many, so in a rush they pile up.
         let keys = store.read(|conn| Ok(stories::count_new(conn)?)).await?;
-        if keys > if full { BATCH_STORY_KEYS } else { 0 } {
+        if keys > if is_full { BATCH_STORY_KEYS } else { 0 } {
             store.ingest(|conn| Ok(stories::settle(conn)?)).await?;
         }
-        if !full {
-            return Ok(());
-        }
-        tokio::task::yield_now().await;
+        let Some(next) = next else { return Ok(()) };
+        batch = next.await.context("cannot read posts to index")??;
     }
 }
 
-/// Also says whether posts were left for another batch.
-fn prepare(conn: &Connection) -> Result<(Vec<Part>, bool)> {
+/// Leaves out the posts that the batch before has `taken`.
+fn prepare(conn: &Connection, taken: &[(FeedId, RoaringBitmap)]) -> Result<Batch> {
+    let mut queue = index::queue(conn)?;
+    for (feed, seqs) in taken {
+        queue.entry(*feed).and_modify(|queued| *queued -= seqs);
+    }
     let (mut parts, mut bytes, mut count) = (Vec::new(), 0, 0);
-    for (feed, queued) in index::queue(conn)? {
+    for (feed, queued) in queue {
         let stored = feeds::get(conn, feed)?;
         let mut part = Part {
             feed,
@@ -80,19 +96,32 @@ fn prepare(conn: &Connection) -> Result<(Vec<Part>, bool)> {
             done: &queued - &stored.live,
             entries: Vec::new(),
         };
-        for seq in queued & stored.live {
-            if bytes >= BATCH_BYTES || count == BATCH_POSTS {
-                parts.push(part);
-                return Ok((parts, true));
+        let seqs = (queued & stored.live).into_iter().take(BATCH_POSTS - count);
+        for row in posts::with_seqs(conn, feed, &seqs.collect())? {
+            if bytes >= BATCH_BYTES {
+                break;
             }
-            let words = Folded::new(&texts::whole(conn, posts::get(conn, feed, seq)?.id)?).keys();
+            let words = Folded::new(&texts::whole(conn, row.id)?).keys();
             (bytes, count) = (bytes + words.len(), count + 1);
-            part.done.insert(seq);
-            part.entries.push(Entry { feed, seq, words });
+            part.done.insert(row.seq);
+            part.entries.push(Entry {
+                feed,
+                seq: row.seq,
+                words,
+            });
         }
         parts.push(part);
+        if bytes >= BATCH_BYTES || count == BATCH_POSTS {
+            return Ok(Batch {
+                parts,
+                is_full: true,
+            });
+        }
     }
-    Ok((parts, false))
+    Ok(Batch {
+        parts,
+        is_full: false,
+    })
 }
 
 fn write(conn: &Connection, parts: &[Part]) -> Result<()> {

@@ -204,11 +204,11 @@ fn meeting(
         Condition::Since(time) => since(*time)?,
         Condition::From(source) => source.select(subscription.id, || subscription.title(), posts),
         Condition::Unread => posts & &subscription.unread,
-        Condition::Starred => posts & &subscription.starred,
+        Condition::Starred => posts & subscription.starred(),
         Condition::Labelled(labels) => {
             let labelled = labels
                 .iter()
-                .filter_map(|label| subscription.labelled.get(label));
+                .filter_map(|label| subscription.labelled().get(label));
             labelled.fold(RoaringBitmap::new(), |found, seqs| found | (seqs & posts))
         }
     })

@@ -3,10 +3,10 @@
 
 use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
-use quick_cache::{Weighter, sync::Cache};
 use roaring::RoaringBitmap;
 
 use crate::{
+    cache::{self, Cache, Weight},
     error::Result,
     ids::{SearchId, SubscriptionId, UserId},
     reader::{
@@ -17,10 +17,11 @@ use crate::{
     store::{Connection, searches},
 };
 
-/// How many pairs of a saved search and a subscription may be remembered.
-const CACHED_PAIRS: u64 = 400_000;
+const CACHED_BYTES: u64 = 64 << 20;
+/// What a saved search remembers of one subscription, roughly.
+const PAIR_BYTES: usize = 160;
 
-pub struct Tallies(Cache<UserId, Arc<Counted>, BySize>);
+pub struct Tallies(Cache<UserId, Arc<Counted>>);
 
 /// One user's saved searches, as of one library.
 struct Counted {
@@ -38,8 +39,7 @@ struct Tally {
 
 impl Default for Tallies {
     fn default() -> Self {
-        // An estimate this low gives one shard, so that a large library fits.
-        Self(Cache::with_weighter(32, CACHED_PAIRS, BySize))
+        Self(cache::of_bytes(CACHED_BYTES))
     }
 }
 
@@ -51,6 +51,7 @@ impl Tallies {
     ) -> Result<BTreeMap<SearchId, u64>> {
         let counted = match self.0.get(&library.user) {
             Some(counted) if Arc::ptr_eq(&counted.library, library) => counted,
+            None if !searches::any(conn, library.user)? => return Ok(BTreeMap::new()),
             earlier => {
                 let counted = Arc::new(Counted::new(conn, library, earlier.as_deref())?);
                 self.0.insert(library.user, counted.clone());
@@ -174,7 +175,7 @@ impl<'a> Changes<'a> {
                 Some(was)
                     if (was.id, was.active, was.feed.revision)
                         == (now.id, now.active, now.feed.revision)
-                        && (&was.starred, &was.labelled) == (&now.starred, &now.labelled)
+                        && (was.starred(), was.labelled()) == (now.starred(), now.labelled())
                         && was.title() == now.title()
                         && now.unread.is_subset(&was.unread) =>
                 {
@@ -187,13 +188,10 @@ impl<'a> Changes<'a> {
     }
 }
 
-#[derive(Clone)]
-struct BySize;
-
-impl Weighter<UserId, Arc<Counted>> for BySize {
-    fn weight(&self, _: &UserId, counted: &Arc<Counted>) -> u64 {
-        let pairs = counted.tallies.values().map(|tally| tally.unread.len());
-        // It may be all that keeps the library in memory, whose subscriptions are larger.
-        (1 + 4 * counted.library.subscriptions.len() + pairs.sum::<usize>()) as u64
+impl Weight for Counted {
+    fn bytes(&self) -> usize {
+        let pairs = self.tallies.values().map(|tally| tally.unread.len());
+        // It may be all that keeps the library in memory.
+        self.library.bytes() + PAIR_BYTES * pairs.sum::<usize>()
     }
 }

@@ -4,20 +4,17 @@ use std::{
     borrow::Cow,
     collections::{BinaryHeap, HashMap, binary_heap::PeekMut},
     ops::Range,
-    sync::Arc,
 };
 
 use roaring::{RoaringBitmap, bitmap::Iter};
 
-use super::{
-    Stream,
-    numbering::{Numbering, Numberings, Run},
-};
+use super::Stream;
 use crate::{
     error::Result,
     ids::{PostId, SubscriptionId},
     reader::{
         library::{Library, Subscription},
+        numbering::{Numberings, Rising, Run},
         posts::Post,
         selection::{Matched, Status},
     },
@@ -98,14 +95,24 @@ impl Query {
             .since
             .map(|since| arrivals::last_id_by(conn, since.plus(-1)));
         let earlier = earlier.transpose()?.unwrap_or(PostId(0));
-        let matches = self.matches(conn, library)?;
+        let mut matches = self.matches(conn, library)?;
         let changed = self.changed_since(conn, library, &matches)?;
+        // Most feeds have had nothing new since an app last asked.
+        matches.retain(|Matched { subscription, .. }| {
+            let last_id = subscription.last_id();
+            last_id > floor && (last_id > earlier || changed.contains_key(&subscription.id))
+        });
+
+        let polls = matches
+            .iter()
+            .map(|it| numberings.of(conn, &it.subscription.feed));
+        let polls = polls.collect::<Result<Vec<_>>>()?;
 
         let mut lanes = Vec::with_capacity(matches.len());
-        for Matched { subscription, seqs } in matches {
+        for (Matched { subscription, seqs }, polls) in matches.into_iter().zip(&polls) {
             let changed = changed.get(&subscription.id);
-            let mut add = |numbering: Arc<Numbering>, mut seqs: Cow<'a, RoaringBitmap>| {
-                let mut new = numbering.seq_above(earlier);
+            let mut add = |numbering, mut seqs: Cow<'a, RoaringBitmap>| {
+                let mut new = Rising::seq_above(numbering, earlier);
                 if let Some(changed) = changed {
                     let old = &*seqs & changed;
                     seqs.to_mut().remove_range(..new);
@@ -124,15 +131,15 @@ impl Query {
             };
             // A post goes by the id of its latest backlog, and only by that.
             let mut polled = seqs;
-            for backlog in &subscription.backlogs {
-                let seqs = &*polled & &backlog.seqs;
+            for part in subscription.backlog.parts() {
+                let seqs = part.seqs() & &*polled;
                 if !seqs.is_empty() {
                     *polled.to_mut() -= &seqs;
-                    add(Arc::new(Numbering::of_backlog(backlog)), Cow::Owned(seqs));
+                    add(part, Cow::Owned(seqs));
                 }
             }
             if !polled.is_empty() {
-                add(numberings.of(conn, &subscription.feed)?, polled);
+                add(polls.whole(), polled);
             }
         }
         Ok(merge(&lanes, self.direction, self.limit, visit))
@@ -223,16 +230,16 @@ impl Query {
 }
 
 /// Posts of one subscription whose ids rise with their seqs.
-struct Lane<'a> {
+struct Lane<'n, 'a> {
     subscription: &'a Subscription,
-    numbering: Arc<Numbering>,
+    numbering: Rising<'n>,
     seqs: Cow<'a, RoaringBitmap>,
     range: Range<u32>,
 }
 
 /// A place in a lane.
 struct Walk<'a> {
-    numbering: &'a Numbering,
+    numbering: Rising<'a>,
     rest: Iter<'a>,
     run: Run,
     seq: u32,
@@ -255,13 +262,13 @@ impl Walk<'_> {
 }
 
 fn merge<'a>(
-    lanes: &[Lane<'a>],
+    lanes: &[Lane<'_, 'a>],
     direction: Direction,
     mut limit: usize,
     mut visit: impl FnMut(Listed<'a>),
 ) -> Option<PostId> {
     let mut walks = Vec::from_iter(lanes.iter().map(|lane| Walk {
-        numbering: &lane.numbering,
+        numbering: lane.numbering,
         rest: lane.seqs.range(lane.range.clone()),
         run: Run::default(),
         seq: 0,

@@ -1,16 +1,12 @@
 //! Posts as sync apps see them: flat streams, in the order in which they reached the user.
 
 mod listing;
-mod numbering;
 
 use std::{borrow::Cow, collections::BTreeMap};
 
 use roaring::RoaringBitmap;
 
-pub use self::{
-    listing::{Listed, Query},
-    numbering::Numberings,
-};
+pub use self::listing::{Listed, Query};
 use super::{
     labels::LabelRef,
     library::{Library, Subscription},
@@ -113,9 +109,7 @@ pub fn read_posts(
 
 /// When the subscription's latest post reached its user. `None` if none has.
 pub fn last_arrival(conn: &Connection, subscription: &Subscription) -> Result<Option<Timestamp>> {
-    let polled = arrivals::time_of(conn, subscription.feed.last_id)?;
-    let backlog = subscription.backlogs.first();
-    Ok(polled.max(backlog.map(|backlog| backlog.arrived)))
+    Ok(arrivals::time_of(conn, subscription.last_id())?)
 }
 
 fn mark_undoably(

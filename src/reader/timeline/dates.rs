@@ -3,10 +3,9 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use quick_cache::{Weighter, sync::Cache};
-
 use super::Position;
 use crate::{
+    cache::{self, Cache},
     error::Result,
     ids::FeedId,
     reader::selection::Matched,
@@ -22,11 +21,11 @@ const CACHED_POSTS: u64 = 4_000_000;
 const THIN: u64 = 4;
 
 /// Each feed's times, by seq. A post's time never changes, so they are only ever added to.
-pub struct Dates(Cache<FeedId, Arc<[i64]>, ByLength>);
+pub struct Dates(Cache<FeedId, Arc<[i64]>>);
 
 impl Default for Dates {
     fn default() -> Self {
-        Self(Cache::with_weighter(1_000, CACHED_POSTS, ByLength))
+        Self(cache::of_bytes(CACHED_POSTS * size_of::<i64>() as u64))
     }
 }
 
@@ -96,15 +95,5 @@ impl Dates {
         let times = Arc::<[i64]>::from(times);
         self.0.insert(feed.id, times.clone());
         Ok(times)
-    }
-}
-
-#[derive(Clone)]
-struct ByLength;
-
-impl Weighter<FeedId, Arc<[i64]>> for ByLength {
-    fn weight(&self, _: &FeedId, times: &Arc<[i64]>) -> u64 {
-        // The entry itself takes about as much as this many times.
-        8 + times.len() as u64
     }
 }

@@ -28,7 +28,7 @@ pub fn posts<'a>(
             return ControlFlow::Continue(());
         };
         let Matched { subscription, seqs } = &matches[index];
-        for seq in (entry.seqs & &**seqs & &subscription.read).iter().rev() {
+        for seq in ((entry.seqs & &**seqs) - &subscription.unread).iter().rev() {
             let position = [entry.version, subscription.id.0, seq.into()];
             if seen.insert((subscription.id, seq)) && after.is_none_or(|after| position < after) {
                 found.push((position, *subscription, seq));
