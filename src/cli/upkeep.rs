@@ -59,7 +59,7 @@ pub async fn check(database: &Path, Check { repair }: Check) -> anyhow::Result<(
         // Mending one fault may bring others into view.
         if repair && !remedies.is_subset(&tried) {
             print("Mending.\n")?;
-            repair::apply(&Store::open(database)?, &remedies).await?;
+            repair::apply(&Store::open(database)?.into(), &remedies).await?;
             tried.extend(remedies);
             continue;
         }

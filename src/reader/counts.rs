@@ -53,17 +53,23 @@ pub fn unread(library: &Library) -> Counts {
     let sum = |indexes: &[usize]| indexes.iter().map(|&index| unread[index]).sum();
     let everything = &library.tree.root().covers;
     let folders = library.tree.named().iter();
-    let mut subscriptions = BTreeMap::new();
-    for &index in everything {
-        let shown_as = library.subscriptions[index].shown_as;
-        *subscriptions.entry(shown_as).or_default() += unread[index];
-    }
+    let shown = everything
+        .iter()
+        .map(|&index| (library.subscriptions[index].shown_as, unread[index]));
+    let mut subscriptions = Vec::from_iter(shown);
+    // An archive counts with the subscription that it is shown as.
+    subscriptions.sort_by_key(|&(id, _)| id);
+    subscriptions.dedup_by(|archive, whole| {
+        let is_same = archive.0 == whole.0;
+        whole.1 += if is_same { archive.1 } else { 0 };
+        is_same
+    });
     Counts {
         total: sum(everything),
         folders: folders
             .map(|folder| (folder.id, sum(&folder.covers)))
             .collect(),
-        subscriptions,
+        subscriptions: BTreeMap::from_iter(subscriptions),
     }
 }
 

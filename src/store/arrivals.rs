@@ -105,8 +105,14 @@ pub fn visit_polls(
         .try_for_each(|poll| poll.map(&mut visit))
 }
 
+pub fn backlogs(conn: &Connection, subscription: SubscriptionId) -> Result<Vec<Arrival>> {
+    let sql = "SELECT first_id, feed_id, subscription_id, arrived, seqs FROM arrivals
+               WHERE subscription_id = ?1";
+    conn.all(sql, [subscription], arrival)
+}
+
 /// In order of subscription, and each one's latest first.
-pub fn backlogs(conn: &Connection, user: UserId) -> Result<Vec<Arrival>> {
+pub fn backlogs_of_user(conn: &Connection, user: UserId) -> Result<Vec<Arrival>> {
     let sql = "SELECT first_id, a.feed_id, subscription_id, arrived, seqs
                FROM subscriptions s CROSS JOIN arrivals a ON subscription_id = s.id
                WHERE user_id = ?1";

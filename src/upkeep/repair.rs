@@ -1,6 +1,6 @@
 //! Mends the faults that `store::check` has a remedy for.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use crate::{
     error::{Error, Result},
@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-pub async fn apply(store: &Store, remedies: &BTreeSet<Remedy>) -> Result<()> {
+pub async fn apply(store: &Arc<Store>, remedies: &BTreeSet<Remedy>) -> Result<()> {
     let mend = store.write(|conn| {
         for remedy in remedies {
             match *remedy {

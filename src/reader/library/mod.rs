@@ -104,7 +104,7 @@ impl Library {
         let rows = subscriptions::list(conn, user)?;
         let tree = Arc::new(Tree::load(conn, user, &rows)?);
         let mut saved = saves::of_user(conn, user)?;
-        let backlogs = arrivals::backlogs(conn, user)?;
+        let backlogs = arrivals::backlogs_of_user(conn, user)?;
         let mut subscriptions = Vec::with_capacity(rows.len());
         let mut later = &backlogs[..];
         for mut row in rows {
