@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, TransactionBehavior, config::DbConfig};
 
 use super::{backup::Backup, file};
-use crate::time::Timestamp;
+use crate::{error::Error, time::Timestamp};
 
 const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/01-accounts.sql"),
@@ -111,8 +111,13 @@ fn enable_wal(conn: &Connection) -> rusqlite::Result<()> {
 fn applied_migrations(conn: &Connection) -> anyhow::Result<usize> {
     let sql = "SELECT user_version, application_id, EXISTS (SELECT 1 FROM sqlite_schema)
                FROM pragma_user_version, pragma_application_id";
-    let (version, application, has_tables): (u32, i32, bool) =
-        conn.query_one(sql, (), |row| row.try_into())?;
+    let header = conn.query_one(sql, (), |row| row.try_into());
+    let code = header.as_ref().err().and_then(|it| it.sqlite_error_code());
+    ensure!(
+        !matches!(code, Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly)),
+        "its side files cannot be made: its directory or its disk is read-only to this user"
+    );
+    let (version, application, has_tables): (u32, i32, bool) = header.map_err(Error::from)?;
     ensure!(
         application == APPLICATION_ID || (version == 0 && !has_tables),
         "it belongs to another program, and was left untouched"

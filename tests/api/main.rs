@@ -2,6 +2,7 @@
 
 mod accounts;
 mod cli;
+mod data;
 mod duplicates;
 mod events;
 mod fair;

@@ -14,6 +14,7 @@ use tokio::{
 
 use super::Client;
 
+const BINARY: &str = env!("CARGO_BIN_EXE_roarfeed");
 pub const PASSWORD: &str = "correct horse battery";
 
 pub struct Instance {
@@ -83,8 +84,20 @@ impl Instance {
     }
 
     pub async fn try_run(&self, arguments: &[&str], input: &[u8]) -> Output {
-        let mut child = self
-            .command(arguments)
+        Self::output_of(self.command(arguments), input).await
+    }
+
+    /// Runs a command that cannot write past 64 KiB of any file, as if the disk were full.
+    #[cfg(unix)]
+    pub async fn run_with_small_files(&self, arguments: &[&str]) -> Output {
+        let mut shell = self.program("/bin/sh");
+        shell.args(["-c", r#"ulimit -f 128 && exec "$0" "$@""#, BINARY]);
+        shell.args(arguments);
+        Self::output_of(shell, b"").await
+    }
+
+    async fn output_of(mut command: Command, input: &[u8]) -> Output {
+        let mut child = command
             .stdin(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
@@ -138,9 +151,14 @@ impl Instance {
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_roarfeed"));
+        let mut command = self.program(BINARY);
+        command.args(arguments);
         command
-            .args(arguments)
+    }
+
+    fn program(&self, path: &str) -> Command {
+        let mut command = Command::new(path);
+        command
             .env_clear()
             .env("ROARFEED_DATABASE", self.database());
         command.envs(self.variables.iter().cloned());
@@ -171,9 +189,13 @@ impl Process {
         None
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id().unwrap()
+    }
+
     /// Sends SIGTERM and waits.
     pub async fn terminate(&mut self) -> ExitStatus {
-        let kill = format!("kill -TERM {}", self.child.id().unwrap());
+        let kill = format!("kill -TERM {}", self.id());
         assert!(
             Command::new("sh")
                 .args(["-c", &kill])
@@ -197,9 +219,18 @@ impl Server {
     }
 
     /// Kills the server, as a power cut would, and starts another on the same database.
-    pub async fn restart(mut self) -> Self {
+    pub async fn restart(self) -> Self {
+        self.restart_as(&["serve", "--no-worker"]).await
+    }
+
+    pub async fn restart_as(mut self, arguments: &[&str]) -> Self {
         self.process.kill().await;
-        self.instance.serve(&["serve", "--no-worker"]).await
+        self.instance.serve(arguments).await
+    }
+
+    /// A client of this server, with the token of another's.
+    pub fn as_holder_of(&self, client: &Client) -> Client {
+        self.anonymous().with_token(client.token.as_ref().unwrap())
     }
 
     /// Adds a user with no password, and returns a client that holds a token of theirs.

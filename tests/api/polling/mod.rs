@@ -3,7 +3,7 @@
 mod cases;
 mod discovery;
 mod faults;
-mod icons;
+pub mod icons;
 mod network;
 mod redirects;
 mod requests;

@@ -1,7 +1,7 @@
 //! The Google Reader and Fever APIs. `tests/clients` adds real clients.
 
 mod access;
-mod app;
+pub mod app;
 mod bulk;
 mod device;
 mod organising;
