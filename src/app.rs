@@ -4,6 +4,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     accounts::Accounts,
+    moving::Jobs,
     polling::{self, Polling},
     reader::Reader,
     store::Store,
@@ -17,6 +18,7 @@ pub struct App {
     pub accounts: Accounts,
     pub polling: Arc<Polling>,
     pub traffic: Traffic,
+    pub imports: Jobs,
     /// Cancelled when the process is asked to stop.
     pub stopping: CancellationToken,
 }
@@ -29,6 +31,7 @@ impl App {
             accounts: Accounts::new(store.clone()),
             polling: Polling::new(store.clone(), polling),
             traffic: Traffic::default(),
+            imports: Jobs::default(),
             stopping: CancellationToken::new(),
             store,
         })

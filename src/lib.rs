@@ -8,6 +8,7 @@ pub mod cli;
 pub mod error;
 pub mod html;
 pub mod ids;
+pub mod moving;
 mod names;
 pub mod polling;
 pub mod quota;

@@ -2,7 +2,7 @@
 
 mod logging;
 mod memory;
-mod opml;
+mod moving;
 #[cfg(unix)]
 mod packaged;
 mod polling;
@@ -60,10 +60,10 @@ enum Command {
     /// Manage tokens for scripts and apps
     #[command(subcommand)]
     Token(tokens::Command),
-    /// Import an OPML file
-    Import(opml::Import),
-    /// Write a user's folders and subscriptions as OPML
-    Export(opml::Export),
+    /// Import OPML, starred items, an export, or an account of another reader
+    Import(moving::Import),
+    /// Write a user's folders and subscriptions as OPML, or with --all everything
+    Export(moving::Export),
     /// Copy the database, even while it is in use
     Backup(upkeep::BackUp),
     /// Verify the database, and exit with 0 if it is sound
@@ -118,8 +118,8 @@ pub async fn run() -> anyhow::Result<()> {
         Command::Refresh => polling::refresh(&*open()?).await,
         Command::User(command) => users::run(&*open()?, command).await,
         Command::Token(command) => tokens::run(&*open()?, command).await,
-        Command::Import(import) => opml::import(&*open()?, import).await,
-        Command::Export(export) => opml::export(&*open()?, export).await,
+        Command::Import(import) => moving::import(&*open()?, import).await,
+        Command::Export(export) => moving::export(&*open()?, export).await,
         Command::Backup(backup) => upkeep::back_up(&database, backup),
         Command::Check(check) => upkeep::check(&database, check).await,
         Command::Prune(prune) => upkeep::prune(&open()?.store, cli.retention, prune).await,

@@ -83,11 +83,7 @@ impl Password {
     /// `None` if there is nobody to ask.
     fn read(&self) -> anyhow::Result<Option<String>> {
         if self.password_stdin {
-            let line = io::stdin().lines().next().transpose();
-            return Ok(Some(
-                line.context("cannot read the password")?
-                    .unwrap_or_default(),
-            ));
+            return password_on_stdin().map(Some);
         }
         if !io::stdin().is_terminal() {
             return Ok(None);
@@ -99,4 +95,11 @@ impl Password {
         );
         Ok(Some(password))
     }
+}
+
+pub fn password_on_stdin() -> anyhow::Result<String> {
+    let line = io::stdin().lines().next().transpose();
+    Ok(line
+        .context("cannot read the password")?
+        .unwrap_or_default())
 }

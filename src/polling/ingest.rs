@@ -19,6 +19,7 @@ use super::outcomes;
 use crate::{
     error::Result,
     ids::FeedId,
+    moving,
     reader::rules::intake::{Incoming, Rulebooks, Verdicts},
     store::{
         Connection, Store, feeds,
@@ -159,6 +160,7 @@ impl Job<'_> {
 
         let added = ingest::add(conn, feed, &chunk.new, now)?;
         rulings.carry_out(conn, &self.incoming(chunk), &added, now)?;
+        moving::adopt(conn, feed, &added)?;
         self.listed |= added;
         if !overtaken {
             for (seq, post) in &chunk.edited {

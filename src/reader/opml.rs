@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Context;
 use roarfeed_worker::{
     FeedUrl,
-    opml::{self, Outline},
+    opml::{self, Opml, Outline},
 };
 use serde::Serialize;
 use tokio::task::block_in_place;
@@ -22,14 +22,14 @@ use crate::{
     error::{Error, Result},
     ids::{FolderId, SubscriptionId, UserId},
     names,
-    store::{self, Connection},
+    store::{self, Connection, subscriptions::SubscriptionRow},
     time::Timestamp,
 };
 
 /// Outlines per transaction, so that a large import never holds up somebody's mark for long.
 const CHUNK: usize = 250;
 
-#[derive(Debug, Default, Serialize, ToSchema)]
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
 pub struct ImportSummary {
     /// New subscriptions.
     pub added: usize,
@@ -41,7 +41,7 @@ pub struct ImportSummary {
     pub problems: Vec<ImportProblem>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct ImportProblem {
     #[schema(required)]
     pub line: Option<usize>,
@@ -49,44 +49,47 @@ pub struct ImportProblem {
     pub reason: String,
 }
 
-/// Adds what is missing and changes nothing else, so an import can be repeated or resumed.
-/// `progress` is told how many outlines are done, and of how many.
-pub async fn import(
-    reader: &Reader,
-    user: UserId,
-    file: &[u8],
-    mut progress: impl FnMut(usize, usize),
-) -> Result<ImportSummary> {
+pub async fn import(reader: &Reader, user: UserId, file: &[u8]) -> Result<ImportSummary> {
     let file =
         block_in_place(|| opml::read(file)).map_err(|fault| Error::Invalid(fault.to_string()))?;
+    add(reader, user, &file, |_, _| Ok(())).await
+}
+
+/// Adds what is missing and changes nothing else, so an import can be repeated or resumed.
+/// `begun` is called in the transaction that makes the user follow a feed.
+pub async fn add(
+    reader: &Reader,
+    user: UserId,
+    file: &Opml,
+    begun: impl Fn(&Connection, &SubscriptionRow) -> Result<()>,
+) -> Result<ImportSummary> {
     let mut import = Import {
         user,
         open: Vec::new(),
         is_new: HashMap::new(),
         summary: ImportSummary::default(),
     };
-    let problems = file.problems.into_iter();
+    let problems = file.problems.iter().cloned();
     import
         .summary
         .problems
         .extend(problems.map(|problem| ImportProblem {
-            line: Some(problem.line),
+            line: Some(problem.line).filter(|&line| line > 0),
             title: problem.title,
             reason: problem.reason,
         }));
 
     let outlines = in_order(&file.outlines);
-    for (index, chunk) in outlines.chunks(CHUNK).enumerate() {
+    for chunk in outlines.chunks(CHUNK) {
         let add = |conn: &Connection| {
             chunk
                 .iter()
-                .try_for_each(|&(depth, outline)| import.add(conn, depth, outline))
+                .try_for_each(|&(depth, outline)| import.add(conn, depth, outline, &begun))
         };
         reader
             .store
             .ingest(|conn| arranging(conn, user, add))
             .await?;
-        progress(index * CHUNK + chunk.len(), outlines.len());
     }
 
     let added = import.is_new.values().filter(|&&is_new| is_new).count();
@@ -119,14 +122,20 @@ struct Target {
 }
 
 impl Import {
-    fn add(&mut self, conn: &Connection, depth: usize, outline: &Outline) -> Result<()> {
+    fn add(
+        &mut self,
+        conn: &Connection,
+        depth: usize,
+        outline: &Outline,
+        begun: impl Fn(&Connection, &SubscriptionRow) -> Result<()>,
+    ) -> Result<()> {
         self.open.truncate(depth);
         let target = self.open.last().copied().unwrap_or_default();
         match outline {
             Outline::Feed { url, title, .. } => {
                 let title = title.as_deref().and_then(names::fit);
                 let followed = store::subscriptions::at_address(conn, self.user, url.as_str())?;
-                let stays = target.is_shared && followed.is_some_and(|row| row.direct);
+                let stays = target.is_shared && followed.as_ref().is_some_and(|row| row.direct);
                 let (title, folder) = (title.as_deref(), target.folder.filter(|_| !stays));
                 let subscribed = subscriptions::subscribe(
                     conn,
@@ -136,6 +145,9 @@ impl Import {
                     folder.as_slice(),
                     Timestamp::now(),
                 )?;
+                if followed.is_none_or(|row| !row.active) {
+                    begun(conn, &subscriptions::get(conn, self.user, subscribed.id)?)?;
+                }
                 self.is_new
                     .entry(subscribed.id)
                     .or_insert(subscribed.is_new);
@@ -188,7 +200,7 @@ impl Import {
 }
 
 /// Every outline in the file's order, with how many folders enclose it.
-fn in_order(outlines: &[Outline]) -> Vec<(usize, &Outline)> {
+pub fn in_order(outlines: &[Outline]) -> Vec<(usize, &Outline)> {
     let mut ordered = Vec::new();
     let mut pending: Vec<_> = outlines.iter().rev().map(|outline| (0, outline)).collect();
     while let Some((depth, outline)) = pending.pop() {

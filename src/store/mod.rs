@@ -11,6 +11,7 @@ pub mod folders;
 pub mod full_texts;
 pub mod groups;
 pub mod icons;
+pub mod imports;
 pub mod index;
 pub mod ingest;
 pub mod journal;

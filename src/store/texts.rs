@@ -84,6 +84,27 @@ pub fn saved(
     })
 }
 
+/// Makes this the text that a subscription saved, unless it has one. The post must have its star
+/// or label already. A revision below zero belongs to that subscription alone.
+pub fn keep_copy(
+    conn: &Connection,
+    subscription: SubscriptionId,
+    id: PostId,
+    title: &str,
+    content: &str,
+) -> Result<()> {
+    if saved(conn, subscription, id)?.is_some() {
+        return Ok(());
+    }
+    let body =
+        compress(content).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
+    let sql = "INSERT OR REPLACE INTO saved_texts VALUES (?2, -?1, ?3, ?4)";
+    conn.run(sql, (subscription, id, title, body))?;
+    let sql = "UPDATE saves INDEXED BY saves_by_text SET revision = -?1
+               WHERE text_id = ?2 AND subscription_id = ?1";
+    conn.run(sql, (subscription, id)).map(drop)
+}
+
 fn text(row: &Row) -> Result<Text> {
     let (title, url, author, excerpt, thumbnail) = row.try_into()?;
     Ok(Text {

@@ -15,6 +15,7 @@ mod harness;
 mod isolation;
 mod labels;
 mod marks;
+mod moving;
 mod opml;
 mod polling;
 mod posts_model;

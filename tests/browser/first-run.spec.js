@@ -20,7 +20,7 @@ test("the printed link leads to an account, an import and a first post", async (
   await page.getByRole("link", { name: "Import OPML" }).click();
   expect(page.url()).not.toContain("secret");
 
-  await page.getByLabel("OPML file").setInputFiles(file("<html><body>Hello</body></html>"));
+  await page.getByLabel("File to import").setInputFiles(file("<html><body>Hello</body></html>"));
   await expect(page.getByRole("alert")).toContainText(/web page|HTML/);
 
   const feeds = {
@@ -28,7 +28,7 @@ test("the printed link leads to an account, an import and a first post", async (
     Broken: `${publisher.url}missing.xml`,
     Odd: "ftp://example.com/feed",
   };
-  await page.getByLabel("OPML file").setInputFiles(file(opml(feeds)));
+  await page.getByLabel("File to import").setInputFiles(file(opml(feeds)));
   await expect(page.getByText("Added 2 feeds and 2 folders")).toBeVisible();
   await expect(page.getByText("Fetched 2 of 2 feeds.")).toBeVisible();
   await expect(page.locator(".items bdi")).toHaveText(["Odd", "Broken"]);

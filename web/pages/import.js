@@ -1,74 +1,77 @@
-import { field } from "../lazy/form.js";
+import { field, form, input } from "../lazy/form.js";
 import { api } from "../state/api.js";
-import { on } from "../state/bus.js";
-import { catchUp } from "../state/live.js";
 import { tree } from "../state/tree.js";
-import { fill, h, linkButton } from "../ui/dom.js";
-import { count, number, reason } from "../ui/format.js";
-import { hint, item, items, section } from "./parts.js";
+import { fill, h } from "../ui/dom.js";
+import { reason } from "../ui/format.js";
+import { watch } from "./import-report.js";
+import { hint, section } from "./parts.js";
 
 /** @param {AbortSignal} signal */
-export default function importPage(signal) {
-  const chooser = h("input", { type: "file" });
+export default async function importPage(signal) {
   const outcome = h("div");
+  const followed = () => new Set(tree.subscriptions.keys());
+  /** @param {unknown} error */
+  const fail = (error) => fill(outcome, h("p", { class: "error", role: "alert" }, reason(error)));
+  /** @param {Set<number>} before */
+  const follow = (before) => watch(outcome, before, signal).catch(fail);
+
+  const chooser = h("input", { type: "file" });
   chooser.onchange = async () => {
-    const file = chooser.files?.[0];
+    const [file, before] = [chooser.files?.[0], followed()];
     if (!file) return;
-    const before = new Set(tree.subscriptions.keys());
-    fill(outcome, h("p", { role: "status" }, `Reading ${file.name}…`));
-    try {
-      const summary = await api("POST /opml", { body: file });
-      await catchUp();
-      fill(outcome, report(summary, before, signal));
-    } catch (error) {
-      fill(outcome, h("p", { class: "error", role: "alert" }, reason(error)));
-    }
+    fill(outcome, h("p", { role: "status" }, `Sending ${file.name}…`));
+    await api("POST /import", { body: file }).then(() => void follow(before), fail);
     chooser.value = "";
   };
+
+  const url = input({ inputMode: "url", autocapitalize: "none", placeholder: "https://rss.example.com" });
+  const name = input({ autocapitalize: "none", autocomplete: "off" });
+  // Or browsers would fill in the password of this Roarfeed.
+  const password = input({ type: "password", autocomplete: "new-password" });
+  const account = form(
+    [
+      field("Address", url),
+      field("Name", name),
+      field("Password", password, "The one that your apps use. It logs in once, and is not stored."),
+    ],
+    "Import account",
+    async () => {
+      const before = followed();
+      const body = { url: url.value, name: name.value, password: password.value };
+      await api("POST /import/account", { body });
+      password.value = "";
+      void follow(before);
+      outcome.scrollIntoView({ block: "center" });
+    },
+  );
+
+  const { import: latest } = await api("GET /import");
+  if (latest?.running || latest?.error) void follow(followed());
   return [
-    hint(
-      "Every reader can export its feeds as an OPML file. Folders and their order are kept, and feeds that you already follow are left alone.",
+    hint("An import only adds what is missing, so you can run it again."),
+    h(
+      "div",
+      { class: "card" },
+      field(
+        "File to import",
+        chooser,
+        "OPML from any reader, starred items as JSON from FreshRSS or Inoreader, or a Roarfeed export.",
+      ),
     ),
-    h("div", { class: "card" }, field("OPML file", chooser)),
     outcome,
+    section(
+      "Import from another reader",
+      hint(
+        "Feeds, folders, posts, stars, labels and what you have read, from Miniflux, FreshRSS or any reader with the Google Reader API. Switch that API on in its settings first.",
+      ),
+      h("div", { class: "card" }, account),
+    ),
     section(
       "Export",
       hint("Your feeds and folders, as a file that any reader can import."),
       h("a", { class: "button", href: "api/v1/opml", download: "roarfeed.opml" }, "Download OPML"),
+      hint("Those and your posts, stars, labels, saved searches and rules, for another Roarfeed."),
+      h("a", { class: "button", href: "api/v1/export", download: "roarfeed.jsonl" }, "Download everything"),
     ),
   ];
-}
-
-/** Follows the first fetches. @param {Reply<"POST /opml">} summary @param {Set<number>} before @param {AbortSignal} signal */
-function report({ added, existing, folders, problems }, before, signal) {
-  const progress = h("progress", { ariaLabel: "Feeds fetched", hidden: !added });
-  const status = h("p", { role: "status", hidden: !added });
-  const failures = h("div");
-  function render() {
-    const fresh = tree.data.subscriptions.filter(({ id }) => !before.has(id));
-    const fetched = fresh.filter(({ last_poll }) => last_poll).length;
-    const failed = fresh.filter(({ error }) => error);
-    Object.assign(progress, { max: fresh.length || 1, value: fetched });
-    status.textContent = `Fetched ${number(fetched)} of ${count(fresh.length, "feed")}.`;
-    fill(
-      failures,
-      failed.length > 0 &&
-        h("h3", {}, `${count(failed.length, "feed")} could not be fetched, and will be tried again`),
-      items(failed, ({ title, url, error }) => item(title, [url, error])),
-    );
-  }
-  on("tree", render, signal);
-  render();
-  return section(
-    `Added ${count(added, "feed")} and ${count(folders, "folder")}`,
-    existing > 0 && hint(`You already followed ${count(existing, "feed")} of this file.`),
-    progress,
-    status,
-    linkButton("Start reading", "#/all", "primary"),
-    problems.length > 0 && h("h3", {}, `${count(problems.length, "outline")} could not be imported`),
-    items(problems, ({ line, title, reason }) =>
-      item(title || "Untitled", [line ? `Line ${line}: ${reason}` : reason]),
-    ),
-    failures,
-  );
 }

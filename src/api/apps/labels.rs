@@ -4,10 +4,12 @@ use std::collections::HashMap;
 
 use crate::{
     ids::{FolderId, LabelId, SubscriptionId},
-    reader::{library::Library, streams::Stream},
+    reader::{
+        folders::flat::{SEPARATOR, escape},
+        library::Library,
+        streams::Stream,
+    },
 };
-
-const SEPARATOR: &str = " › ";
 
 /// Every name is given to one thing only.
 pub struct FlatLabels {
@@ -89,26 +91,4 @@ impl FlatLabels {
         self.streams.insert(name.clone(), stream);
         name
     }
-}
-
-/// The names of the folders that a flat name stands for, from the top down.
-pub fn folder_path(name: &str) -> Vec<String> {
-    let unescape = |name| change_arrows(name, |word| word.replacen("››", "›", 1));
-    name.split(SEPARATOR).map(unescape).collect()
-}
-
-/// One more `›` in each word that is made of them keeps a name from holding the separator.
-fn escape(name: &str) -> String {
-    change_arrows(name, |word| format!("{word}›"))
-}
-
-fn change_arrows(name: &str, change: impl Fn(&str) -> String) -> String {
-    let words =
-        name.split(' ').map(
-            |word| match !word.is_empty() && word.chars().all(|c| c == '›') {
-                true => change(word),
-                false => word.to_owned(),
-            },
-        );
-    Vec::from_iter(words).join(" ")
 }

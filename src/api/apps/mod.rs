@@ -18,7 +18,7 @@ use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 
 pub(super) use self::{
     feeds::{ShownFeed, feed_id_of, feed_stream, shown_feeds},
-    labels::{FlatLabels, folder_path},
+    labels::FlatLabels,
     params::Params,
 };
 use super::{fever, greader};

@@ -99,7 +99,7 @@ pub async fn import(
     DefaultBodyLimit::max(MAX_BYTES).apply(&mut request);
     let file = Bytes::from_request(request, &()).await;
     let file = file.map_err(|refusal| Problem::from(refusal).into_response())?;
-    let summary = opml::import(&app.reader, bearer.user.id, &file, |_, _| ()).await;
+    let summary = opml::import(&app.reader, bearer.user.id, &file).await;
     app.polling.wake();
     Ok(summary.map(|_| OK).into_response())
 }

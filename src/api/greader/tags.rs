@@ -2,12 +2,12 @@
 
 use super::{Call, names::label_name};
 use crate::{
-    api::apps::{FlatLabels, folder_path},
+    api::apps::FlatLabels,
     error::{Error, Result},
     ids::{FolderId, UserId},
     reader::{
         arranging,
-        folders::{self, Contents, Edit},
+        folders::{self, Contents, Edit, flat::folder_path},
         labels,
         library::Library,
         streams::Stream,

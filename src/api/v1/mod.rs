@@ -7,6 +7,7 @@ mod folders;
 mod groups;
 mod labels;
 mod marks;
+mod moving;
 mod opml;
 mod polling;
 mod post;
@@ -82,6 +83,9 @@ fn documented_routes() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(rules::preview_rule))
         .routes(routes!(rules::apply_rule))
         .merge(opml::routes())
+        .routes(routes!(moving::latest_import, moving::import_file))
+        .routes(routes!(moving::import_account))
+        .routes(routes!(moving::export_everything))
         .routes(routes!(events::events))
         .routes(routes!(session::setup_status, session::set_up))
         .routes(routes!(

@@ -40,7 +40,7 @@ async fn import_opml(
         _ => rejection.into(),
     });
     let file = file.map_err(IntoResponse::into_response)?;
-    let summary = opml::import(&app.reader, caller.user.id, &file, |_, _| ()).await;
+    let summary = opml::import(&app.reader, caller.user.id, &file).await;
     app.polling.wake();
     summary.map(Json).map_err(IntoResponse::into_response)
 }

@@ -1,6 +1,7 @@
 //! Making, renaming and moving folders.
 
 mod deletion;
+pub mod flat;
 
 pub(super) use self::deletion::restore;
 pub use self::deletion::{Contents, delete};

@@ -10,7 +10,7 @@ use crate::{
         subscriptions,
     },
     store::{
-        Connection, groups,
+        self, Connection, groups,
         members::{self, Role},
         recommendations::{self, RecommendationRow},
     },
@@ -38,6 +38,13 @@ pub fn add(
     let post = posts::locate(conn, user, &[post])?
         .pop()
         .ok_or(Error::NotFound("post"))?;
+    if store::subscriptions::get(conn, user, post.subscription)?
+        .is_some_and(|row| row.part_of.is_some())
+    {
+        return Err(Error::Invalid(
+            "An imported post is yours alone, so it cannot be recommended.".into(),
+        ));
+    }
     let feed = subscriptions::get(conn, user, post.subscription)?.feed;
     if !groups::grants(conn, group, feed)? {
         return Err(Error::Invalid(

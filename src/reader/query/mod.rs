@@ -8,6 +8,7 @@ mod words;
 
 use roaring::RoaringBitmap;
 
+pub use self::parser::MAX_CHARS;
 use self::term::Term;
 use super::library::Library;
 use crate::{

@@ -20,7 +20,7 @@ use crate::{
     time::Timestamp,
 };
 
-const MAX_CHARS: usize = 2_000;
+pub const MAX_CHARS: usize = 2_000;
 const MAX_CONDITIONS: usize = 100;
 const MAX_DEPTH: usize = 32;
 

@@ -110,6 +110,11 @@ impl Publisher {
         format!("{address}/{name}")
     }
 
+    /// From now on it is not found.
+    pub fn withdraw(&self, name: &str) {
+        self.feeds.lock().remove(name);
+    }
+
     pub fn downloads(&self, name: &str) -> usize {
         self.feeds.lock()[name].downloads
     }

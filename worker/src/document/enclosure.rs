@@ -33,16 +33,20 @@ impl Attachment {
     }
 
     fn new(link: &Link) -> Self {
-        let stated = link.media_type.as_deref().and_then(well_formed);
+        Self::of(&link.href, link.media_type.as_deref(), link.length)
+    }
+
+    pub fn of(href: &str, media_type: Option<&str>, length: Option<u64>) -> Self {
+        let stated = media_type.and_then(well_formed);
         // `image/*` comes from Media RSS's `medium`.
         let exact = stated.clone().filter(|stated| !stated.ends_with('*'));
         let media_type = exact
-            .or_else(|| by_extension(&link.href).map(str::to_owned))
+            .or_else(|| by_extension(href).map(str::to_owned))
             .or(stated);
         Self {
-            href: link.href.clone(),
+            href: href.to_owned(),
             media_type: media_type.unwrap_or_else(|| "application/octet-stream".into()),
-            length: link.length.filter(|&length| length > 0),
+            length: length.filter(|&length| length > 0),
         }
     }
 

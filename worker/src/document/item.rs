@@ -8,6 +8,7 @@ use url::Url;
 
 use super::author;
 use super::enclosure::{self, Attachment, Enclosure};
+use super::foreign::Foreign;
 use super::identity::{Identity, digest};
 use super::normalise::relation;
 use super::repeats_secret;
@@ -17,6 +18,9 @@ use crate::{html, links, markup};
 const MAX_TITLE: usize = 1000;
 const MAX_EXCERPT: usize = 200;
 const MAX_STAND_IN_TITLE: usize = 80;
+
+/// The year 1000. Readers write earlier times for posts that have none.
+const EARLIEST: i64 = -30_610_224_000;
 
 #[derive(Debug)]
 pub struct Item {
@@ -120,6 +124,32 @@ impl Item {
                 .filter_map(|file| file.resolve(site))
                 .collect(),
             content: body.html,
+        }
+    }
+
+    /// It is cleaned like any other. It has no guid, as no poll will look for it.
+    pub fn foreign(post: Foreign) -> Self {
+        let line = |text: &str| markup::one_line(text, MAX_TITLE);
+        let (title, link) = (line(&post.title), post.url);
+        let published = post.published.filter(|&time| time >= EARLIEST);
+        let attach =
+            |file: &Enclosure| Attachment::of(&file.url, Some(&file.media_type), file.length);
+        Self {
+            identity: Identity::new("", link.as_deref(), &title, published, [&post.html, ""], 0),
+            title,
+            link,
+            author: post
+                .author
+                .as_deref()
+                .map(line)
+                .filter(|name| !name.is_empty()),
+            published,
+            body: post.html,
+            body_is_html: true,
+            xml_base: None,
+            thumbnail: post.thumbnail,
+            attachments: post.enclosures.iter().map(attach).collect(),
+            publisher: None,
         }
     }
 

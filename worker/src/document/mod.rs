@@ -3,6 +3,7 @@
 mod author;
 mod date;
 mod enclosure;
+mod foreign;
 mod identity;
 mod item;
 mod normalise;
@@ -18,11 +19,13 @@ use feed_rs::model::Feed;
 use url::{Position, Url};
 
 pub use self::enclosure::Enclosure;
+pub use self::foreign::{Foreign, Keys, Traits, letters};
 pub use self::identity::Identity;
 use self::item::Publisher;
 pub use self::item::{Item, Post, excerpt};
 pub use self::recognise::{Recognised, recognise};
 pub use crate::html::{plain_text, sanitise, spaced_text};
+pub use crate::markup::unescape;
 use crate::{links, markup};
 
 const MAX_DEPTH: usize = 100;

@@ -1,5 +1,6 @@
 //! The one way out to the network: every request passes the network rule and the limits here.
 
+mod api;
 mod body;
 mod fault;
 mod headers;
@@ -16,6 +17,7 @@ use tokio::time::{Instant, error::Elapsed, timeout_at};
 use url::Url;
 
 use crate::FeedUrl;
+pub use api::Call;
 pub use body::Room;
 pub use fault::Fault;
 pub use headers::Validators;
@@ -104,9 +106,16 @@ impl Fetcher {
     }
 
     pub async fn get(&self, request: &Request<'_>) -> Result<Response, Fault> {
+        self.with_room(|room| self.attempt(request, room)).await
+    }
+
+    async fn with_room<T, F>(&self, attempt: impl Fn(Room) -> F) -> Result<T, Fault>
+    where
+        F: Future<Output = Result<T, Halt>>,
+    {
         let mut room = Room::default();
         loop {
-            match self.attempt(request, room).await {
+            match attempt(room).await {
                 Ok(response) => return Ok(response),
                 Err(Halt::Fault(fault)) => return Err(fault),
                 Err(Halt::OutOfTime) => return Err(Fault::TimedOut(self.timeout)),

@@ -35,6 +35,7 @@ pub enum Outline {
 /// A fault that did not stop the rest from being read. It never holds an address.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Problem {
+    /// From 1. It is 0 where the list came from no file.
     pub line: usize,
     /// The outline's, or empty.
     pub title: String,

@@ -1,0 +1,143 @@
+//! A post in Google Reader's shape, as APIs and starred-items files give it. Any field may be
+//! missing or null, and numbers come as strings too.
+
+use roarfeed_worker::document::{Enclosure, Foreign};
+use serde::Deserialize;
+
+use super::parts::{Origin, State};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Item {
+    title: Option<String>,
+    author: Option<String>,
+    published: Option<Number>,
+    crawl_time_msec: Option<Number>,
+    canonical: Option<Vec<Link>>,
+    alternate: Option<Vec<Link>>,
+    content: Option<Body>,
+    summary: Option<Body>,
+    enclosure: Option<Vec<Link>>,
+    categories: Option<Vec<String>>,
+    origin: Option<Source>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a number was expected")]
+pub enum Number {
+    Whole(i64),
+    Fraction(f64),
+    Text(String),
+}
+
+#[derive(Deserialize)]
+struct Link {
+    href: Option<String>,
+    /// What Miniflux calls an enclosure's `href`.
+    url: Option<String>,
+    r#type: Option<String>,
+    length: Option<Number>,
+}
+
+#[derive(Deserialize)]
+struct Body {
+    content: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Source {
+    stream_id: Option<String>,
+    /// Only in FreshRSS's files, whose stream ids are numbers.
+    feed_url: Option<String>,
+    title: Option<String>,
+    html_url: Option<String>,
+}
+
+/// Undoes what a reader does to titles and authors.
+pub type Mend = fn(&str) -> String;
+
+impl Item {
+    pub fn stream_id(&self) -> Option<&str> {
+        self.origin.as_ref()?.stream_id.as_deref()
+    }
+
+    /// Whether its labels may include the folders that its feed is in.
+    pub fn lists_folders(&self) -> bool {
+        (self.origin.as_ref()).is_none_or(|origin| origin.feed_url.is_none())
+    }
+
+    /// Otherwise it is JSON of some other kind.
+    pub fn is_a_post(&self) -> bool {
+        let links = self.canonical.as_ref().or(self.alternate.as_ref());
+        links.is_some() || self.content.is_some() || self.summary.is_some() || self.origin.is_some()
+    }
+
+    pub fn origin(&self, mend: Mend) -> Origin {
+        let unknown = Source::default();
+        let source = self.origin.as_ref().unwrap_or(&unknown);
+        let in_stream = self.stream_id().and_then(|id| id.strip_prefix("feed/"));
+        Origin::new(
+            source.feed_url.as_deref().or(in_stream),
+            source.title.as_deref().map(mend).as_deref(),
+            source.html_url.as_deref(),
+        )
+    }
+
+    pub fn state(&self) -> State {
+        let categories = || self.categories.iter().flatten();
+        let has = |state| categories().any(|id| own(id) == Some(state));
+        State {
+            read: has("state/com.google/read") && !has("state/com.google/kept-unread"),
+            starred: has("state/com.google/starred"),
+            labels: Vec::from_iter(categories().filter_map(|id| label(id)).map(String::from)),
+            saved: None,
+        }
+    }
+
+    pub fn into_post(self, mend: Mend) -> Foreign {
+        let time = |number: Option<Number>| number?.get().filter(|&time| time != 0);
+        let crawled = time(self.crawl_time_msec).map(|milliseconds| milliseconds / 1000);
+        let links = self.canonical.into_iter().chain(self.alternate).flatten();
+        let mut bodies = self.content.into_iter().chain(self.summary);
+        let enclosures = self.enclosure.into_iter().flatten().filter_map(|link| {
+            Some(Enclosure {
+                url: link.href.or(link.url)?,
+                media_type: link.r#type.unwrap_or_default(),
+                length: link.length.and_then(|length| length.get()?.try_into().ok()),
+            })
+        });
+        let filled = |text: &String| !text.is_empty();
+        Foreign {
+            title: self.title.as_deref().map(mend).unwrap_or_default(),
+            url: links.filter_map(|link| link.href).find(filled),
+            author: self.author.as_deref().map(mend),
+            published: time(self.published).or(crawled),
+            html: bodies
+                .find_map(|body| body.content.filter(filled))
+                .unwrap_or_default(),
+            thumbnail: None,
+            enclosures: enclosures.collect(),
+        }
+    }
+}
+
+impl Number {
+    pub fn get(&self) -> Option<i64> {
+        match self {
+            Self::Whole(number) => Some(*number),
+            Self::Fraction(number) => Some(*number as i64),
+            Self::Text(text) => text.parse().ok(),
+        }
+    }
+}
+
+/// The name in `user/…/label/NAME`.
+pub fn label(id: &str) -> Option<&str> {
+    own(id)?.strip_prefix("label/")
+}
+
+/// What follows `user/…/`.
+pub fn own(id: &str) -> Option<&str> {
+    Some(id.strip_prefix("user/")?.split_once('/')?.1)
+}
