@@ -18,7 +18,11 @@ pub struct Client {
     credential: String,
     stream: BufReader<TcpStream>,
     last_used: Instant,
+    /// The connection has failed, or an event stream has taken it.
+    is_spent: bool,
     body: Vec<u8>,
+    /// The last that the server set.
+    pub cookie: Option<String>,
 }
 
 pub struct Request {
@@ -79,7 +83,9 @@ impl Client {
             credential,
             stream: open(address)?,
             last_used: Instant::now(),
+            is_spent: false,
             body: Vec::new(),
+            cookie: None,
         })
     }
 
@@ -98,7 +104,7 @@ impl Client {
 
     /// Any status but a success is an error.
     pub fn send(&mut self, request: &Request) -> Result<Reply> {
-        if self.last_used.elapsed() > LONGEST_REST {
+        if self.is_spent || self.last_used.elapsed() > LONGEST_REST {
             self.stream = open(self.address)?;
         }
         let line = format!("{} {}", request.method, request.path);
@@ -112,7 +118,9 @@ impl Client {
         );
 
         let start = Instant::now();
-        let status = self.exchange(&message).with_context(|| line.clone())?;
+        let status = self.exchange(&message);
+        self.is_spent |= status.is_err();
+        let status = status.with_context(|| line.clone())?;
         self.last_used = Instant::now();
 
         let complaint = || String::from_utf8_lossy(&self.body);
@@ -139,8 +147,19 @@ impl Client {
             headers.find(|header| header.name.eq_ignore_ascii_case(name))
         };
 
+        if let Some(cookie) = header("set-cookie") {
+            self.cookie = str::from_utf8(cookie.value)?
+                .split(';')
+                .next()
+                .map(String::from);
+        }
+        self.is_spent = header("content-type").is_some_and(|it| it.value == b"text/event-stream");
+
         self.body.clear();
-        if let Some(length) = header("content-length") {
+        if self.is_spent {
+            // It has no end, so its first event stands for the reply.
+            self.read_chunk()?;
+        } else if let Some(length) = header("content-length") {
             self.read_body(str::from_utf8(length.value)?.parse()?)?;
         } else if header("transfer-encoding").is_some() {
             while self.read_chunk()? > 0 {}

@@ -13,6 +13,7 @@ mod report;
 mod rows;
 mod seeding;
 mod servers;
+mod shapes;
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -27,6 +28,9 @@ fn main() -> Result<()> {
     }
     let options = Options::parse();
     compare(&options)?;
+    if options.wants(Group::Shapes) {
+        shapes::measure(&options).context("measuring shapes")?;
+    }
     if options.wants(Group::Capacity) {
         capacity::measure(&options).context("measuring capacity")?;
     }

@@ -1,12 +1,14 @@
 use std::path::PathBuf;
 
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser};
 use clap::{Args, Parser, ValueEnum};
+
+use crate::shapes::SHAPES;
 
 /// Measures Roarfeed, and Miniflux if given, and prints a Markdown table.
 #[derive(Parser)]
 pub struct Options {
-    /// The groups of rows to measure besides the import's [default: all but capacity]
+    /// The groups of rows to measure besides the import's [default: all but shapes and capacity]
     #[arg(value_enum)]
     groups: Vec<Group>,
 
@@ -41,6 +43,15 @@ pub struct Options {
     /// Members in the `sharing` group
     #[arg(long, default_value_t = 1_000, value_parser = count())]
     pub members: usize,
+
+    /// Divides the feeds and posts of the `shapes` group
+    #[arg(long, default_value_t = 1, value_parser = count())]
+    pub shrink: usize,
+
+    /// A shape to time [default: all]
+    #[arg(long = "shape", value_name = "NAME")]
+    #[arg(value_parser = PossibleValuesParser::new(SHAPES.iter().map(|shape| shape.name)))]
+    pub shapes: Vec<String>,
 
     /// Decides every word, and which feed has which post
     #[arg(long, default_value_t = 1)]
@@ -121,19 +132,22 @@ pub enum Group {
     Sharing,
     /// Marks while another user imports, on a database of its own
     Contention,
+    /// Every route and command, on libraries of awkward shapes
+    Shapes,
     /// Mixed requests from many users over a large archive, while the worker ingests
     Capacity,
 }
 
 impl Options {
     pub fn wants(&self, group: Group) -> bool {
-        let by_default = !matches!(group, Group::Capacity);
+        let by_default = !matches!(group, Group::Shapes | Group::Capacity);
         self.groups.contains(&group) || (self.groups.is_empty() && by_default)
     }
 
     pub fn wants_import(&self) -> bool {
         use Group::*;
-        let stands_alone = |&group| matches!(group, Unchanged | Sharing | Contention | Capacity);
+        let stands_alone =
+            |&group| matches!(group, Unchanged | Sharing | Contention | Shapes | Capacity);
         self.groups.is_empty() || !self.groups.iter().all(stands_alone)
     }
 }

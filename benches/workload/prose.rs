@@ -46,6 +46,11 @@ impl Prose {
         html
     }
 
+    /// The commonest has rank 1.
+    pub fn word(&self, rank: usize) -> &str {
+        &self.words[rank - 1]
+    }
+
     fn draw(&self, rng: &mut Rng) -> &str {
         &self.words[usize::from(self.draws[rng.usize(..self.draws.len())])]
     }

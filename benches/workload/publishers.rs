@@ -12,7 +12,7 @@ use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::header::{CONTENT_TYPE, ETAG, IF_NONE_MATCH};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use axum::serve::ListenerExt;
 use parking_lot::Mutex;
@@ -58,6 +58,7 @@ impl Publishers {
         let shelf = Arc::default();
         let router = Router::new()
             .route("/{feed}/feed", get(answer))
+            .route("/{feed}/posts/{post}", get(article))
             .with_state(Arc::clone(&shelf));
         let mut hosts = Vec::new();
         for host in 1..=HOSTS {
@@ -121,6 +122,15 @@ impl Document {
             body: xml.into_bytes().into_boxed_slice().into(),
         }
     }
+}
+
+/// Every post's own page.
+async fn article() -> Html<String> {
+    let paragraph = "<p>This is the whole article, of which the feed has only the start.</p>";
+    Html(format!(
+        "<title>A post</title><article>{}</article>",
+        paragraph.repeat(50)
+    ))
 }
 
 async fn answer(

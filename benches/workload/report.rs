@@ -136,7 +136,7 @@ impl Display for Figure {
 }
 
 /// With about three significant digits.
-fn rounded(number: f64) -> String {
+pub fn rounded(number: f64) -> String {
     let decimals = (2.0 - number.log10().floor()).clamp(0.0, 3.0) as usize;
     format!("{number:.decimals$}")
 }
