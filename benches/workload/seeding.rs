@@ -43,6 +43,7 @@ pub struct Archive {
 }
 
 /// A subscription to be.
+#[derive(Default)]
 pub struct Followed {
     pub feed: usize,
     pub read: RoaringBitmap,

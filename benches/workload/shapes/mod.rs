@@ -21,7 +21,7 @@ use crate::process::run;
 use crate::prose::Prose;
 use crate::publishers::Publishers;
 use crate::report::{percentile, rounded};
-use crate::seeding::{Archive, Seeder};
+use crate::seeding::{Archive, Followed, Seeder, add_user};
 use crate::servers::{DATABASE, Roarfeed, Server};
 use script::Round;
 use session::{Names, Session};
@@ -75,7 +75,16 @@ fn seed(
     directory: &Path,
     publishers: &Publishers,
 ) -> Result<()> {
-    Seeder::open(directory)?.add_archive(archive, publishers, options.seed)?;
+    let seeder = Seeder::open(directory)?;
+    seeder.add_archive(archive, publishers, options.seed)?;
+    // A server erases the feeds that nobody follows.
+    let follow = |feed| Followed {
+        feed,
+        ..Followed::default()
+    };
+    let all = Vec::from_iter((0..archive.feeds).map(follow));
+    seeder.write(|conn| add_user(conn, ("last", "unused"), (1, 1), &all))?;
+    drop(seeder);
     let server = Roarfeed::start_in(&options.roarfeed, directory, &["--no-worker"])?;
     server.wait_for_index()?;
     drop(server);

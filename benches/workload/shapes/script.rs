@@ -33,7 +33,7 @@ pub fn covers(name: &str) -> bool {
     let is_timed = |step: &Step| match step.caller {
         _ if !step.is_shown => false,
         "cli" => outline(step.request).starts_with(&wanted),
-        "greader" | "fever" | "web" => false,
+        "greader" | "fever" | "web" | "script" => false,
         _ => {
             let route = step.request.split([' ', '?']).take(2);
             outline(&Vec::from_iter(route).join(" ")) == wanted

@@ -63,13 +63,10 @@ impl Names {
         names.set("page_1000", deep_cursor(client, "all")?);
         names.set("unread_page_1000", deep_cursor(client, "unread")?);
 
-        let (opml, file) = (
-            client.send(&Request::get("/api/v1/opml"))?.body,
-            directory.join("opml"),
-        );
-        fs::write(&file, &opml)?;
+        let opml = client.send(&Request::get("/api/v1/opml"))?.body;
+        fs::write(directory.join("opml"), &opml)?;
         names.set("opml", String::from_utf8(opml)?);
-        names.set("opml_file", file.display());
+        names.set("directory", directory.display());
         Ok(names)
     }
 
@@ -139,6 +136,7 @@ impl<'a> Session<'a> {
             ),
             "greader" => ("/reader/api/0", app(), ""),
             "fever" => ("/fever/?api&api_key={fever_key}&", app(), "/auth==1"),
+            "script" => ("", bearer(FIRST_TOKEN), ""),
             "web" => ("", app(), ""),
             other => bail!("{other} is no caller"),
         };
