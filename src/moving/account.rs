@@ -11,6 +11,7 @@ use super::{
     account_tree::{Feed, Subscriptions, Tags, sort_tags, tree},
     greader::{Item, Mend, Number},
     parts::{Part, Sink, Source},
+    proxied,
     session::Session,
 };
 use crate::{
@@ -122,7 +123,7 @@ impl Account {
                     let is_its_folder = feed.is_some_and(|feed| feed.folders.contains(name));
                     !is_its_folder && (labels.contains(&**name) || !folders.contains(&**name))
                 });
-                sink.post(origin, item.into_post(mend), state)?;
+                sink.post(origin, proxied::restore(item.into_post(mend)), state)?;
             }
         }
         Ok(())

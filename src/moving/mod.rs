@@ -14,6 +14,7 @@ mod jobs;
 mod json;
 mod marking;
 mod parts;
+mod proxied;
 mod recognition;
 mod session;
 mod settings;

@@ -8,7 +8,11 @@ test("an account moves in, and its download moves on to somebody else", async ({
   server,
   publisher,
 }) => {
-  const [old, bea, cal] = [await server.addUser("old"), await server.addUser("bea"), await server.addUser("cal")];
+  const [old, bea, cal] = [
+    await server.addUser("old"),
+    await server.addUser("bea"),
+    await server.addUser("cal"),
+  ];
   await follow(old, { Tech: { Languages: { Rust: publisher.feed("Rust", numbered("Rust", 3)) } } });
   const { posts } = await old.api("GET /posts");
   const { id } = posts.find(({ title }) => title === "Rust 2");
@@ -37,6 +41,7 @@ test("an account moves in, and its download moves on to somebody else", async ({
 
   await logIn(context, server.url, cal);
   await page.reload();
+  await page.getByRole("link", { name: "Import OPML" }).click();
   await page.getByLabel("File to import").setInputFiles(file);
   await expect(page.getByText("Added 1 feed and 2 folders")).toBeVisible();
   expect(await cal.titles("starred=true&status=read")).toEqual(["Rust 2"]);

@@ -121,6 +121,7 @@ async fn an_import_from_a_miniflux_that_breaks_down_is_run_again_without_duplica
     let first = ann
         .get(&format!("/posts/{}", ann.post_id("P0").await))
         .await;
+    assert_eq!(first["thumbnail"], format!("{url}/P0.png?a=1&b=2"));
     assert_eq!(
         first["enclosures"],
         json!([{ "url": format!("{url}/P0.ogg"), "type": "audio/ogg" }])

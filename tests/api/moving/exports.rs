@@ -1,5 +1,9 @@
 use reqwest::Method;
 use serde_json::{Value, json};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+};
 
 use super::{
     export, folders,
@@ -7,7 +11,7 @@ use super::{
     posts, try_upload, upload,
 };
 use crate::{
-    harness::{Client, Item, Publisher, Server, strings},
+    harness::{Client, Item, Publisher, Server, eventually, strings},
     sync::app::App,
 };
 
@@ -277,4 +281,44 @@ async fn a_faulty_export_is_refused_with_its_cause() {
     }
     let labels = ann.get("/labels").await;
     assert!(strings(labels["labels"].as_array().unwrap(), "name").is_empty());
+}
+
+#[tokio::test]
+async fn uploads_come_one_at_a_time_and_have_a_limit_far_above_other_bodies() {
+    let server = Server::start().await;
+    let ann = server.user("ann").await;
+    let announce = async |length: u64| {
+        let mut socket = TcpStream::connect(server.address.trim_start_matches("http://"))
+            .await
+            .unwrap();
+        let token = ann.token.as_ref().unwrap();
+        let head = format!(
+            "POST /api/v1/import HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\nContent-Length: {length}\r\n\r\n"
+        );
+        socket.write_all(head.as_bytes()).await.unwrap();
+        socket
+    };
+    let mut status = [0; 12];
+    announce((4 << 30) + 1)
+        .await
+        .read_exact(&mut status)
+        .await
+        .unwrap();
+    assert_eq!(&status, b"HTTP/1.1 413");
+
+    let running = async || ann.get("/import").await["import"]["running"] == true;
+    let stalled = announce(4 << 30).await;
+    eventually("the upload", async || running().await.then_some(())).await;
+    ann.send(Method::POST, "/import", json!({}))
+        .await
+        .problem(409);
+    drop(stalled);
+    eventually("its end", async || (!running().await).then_some(())).await;
+
+    let padded = format!(
+        r#"{{"roarfeed":{{"version":1}}}}{}{{"label":"Far"}}{{"end":{{}}}}"#,
+        " ".repeat(3 << 20)
+    );
+    upload(&ann, padded).await;
+    assert_eq!(ann.get("/labels").await["labels"][0]["name"], "Far");
 }

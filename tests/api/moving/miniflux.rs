@@ -9,6 +9,9 @@ use tokio::process::Command;
 use super::{folders, import_account, posts};
 use crate::harness::{Client, Item, PASSWORD, Publisher, Reply, Server, eventually};
 
+/// Miniflux proxies it, as it is not on HTTPS. Nobody fetches it.
+const PICTURE: &str = "http://127.0.0.1:9/cat.png";
+
 #[tokio::test]
 #[ignore = "needs pg_virtualenv, and the path of Miniflux in TEST_MINIFLUX"]
 async fn a_real_miniflux_account_moves_in() {
@@ -58,6 +61,7 @@ async fn a_real_miniflux_account_moves_in() {
     let publisher = Publisher::start().await;
     let mut items = Vec::from_iter((0..250).map(|n| Item::new(&format!("P{n}"), n)));
     items[0].enclosure = Some("audio/mpeg");
+    items[0].html = format!("<img src='{PICTURE}'>");
     items[245].title = "R&D, 1 < 2".into();
     let category = call(
         Method::POST,
@@ -117,5 +121,6 @@ async fn a_real_miniflux_account_moves_in() {
     let episode = bea
         .get(&format!("/posts/{}", bea.post_id("P0").await))
         .await;
+    assert_eq!(episode["thumbnail"], PICTURE);
     assert_eq!(episode["enclosures"][0]["type"], "audio/mpeg");
 }

@@ -1,6 +1,6 @@
 //! A server of the Google Reader API with Miniflux's ways: no `stream/contents`, `[]` for whatever
 //! it does not know, POSTs known by `T` alone, offsets for continuations, the user's number in
-//! names, and a post's folder among its labels.
+//! names, a post's folder among its labels, and pictures behind a proxy.
 
 use std::{
     collections::HashMap,
@@ -16,6 +16,7 @@ use axum::{
     http::{HeaderMap, Method, StatusCode, Uri},
     response::{IntoResponse, Redirect, Response},
 };
+use base64::prelude::{BASE64_URL_SAFE, Engine};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use url::form_urlencoded;
@@ -77,7 +78,9 @@ impl Mock {
         let mut categories = vec!["user/1/state/com.google/reading-list", "user/1/label/Tech"];
         categories.extend(entry.read.then_some("user/1/state/com.google/read"));
         categories.extend(entry.starred.then_some("user/1/state/com.google/starred"));
-        let body = json!({ "content": format!("<p>All about {}.</p>", entry.title) });
+        let encoded = BASE64_URL_SAFE.encode(format!("{}.png?a=1&b=2", entry.link));
+        let picture = format!("<img src=\"{}/proxy/{:044}/{encoded}\">", self.address, 0);
+        let body = json!({ "content": format!("<p>All about {}.</p>{picture}", entry.title) });
         json!({
             "id": id, "categories": categories, "title": entry.title, "published": entry.published,
             "alternate": [{ "href": entry.link }], "summary": body, "content": body,
