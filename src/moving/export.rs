@@ -111,7 +111,7 @@ impl Export {
                 break;
             }
             if self.announced.replace(whole.id) != Some(whole.id) {
-                write(out, &Record::Feed(feed(conn, whole)?))?;
+                write(out, &Record::Feed(feed(conn, whole, subscription)?))?;
             }
             let post = Post::new(subscription, posts::get(conn, subscription.feed.id, seq)?);
             let post = record(conn, library, post, saves.contains(seq))?;
@@ -147,12 +147,13 @@ fn nodes_in(library: &Library, folder: &Folder) -> Result<Vec<Node>> {
     Ok(nodes)
 }
 
-fn feed(conn: &Connection, subscription: &Subscription) -> Result<Feed> {
+/// Of a feed that was never fetched, only its archive knows the site.
+fn feed(conn: &Connection, subscription: &Subscription, archive: &Subscription) -> Result<Feed> {
     let about = &subscription.feed.about;
     Ok(Feed {
         url: (about.url.clone()).or(imports::given_address(conn, subscription.id)?),
         title: Some(subscription.title()),
-        site_url: about.site_url.clone(),
+        site_url: (about.site_url.clone()).or(archive.feed.about.site_url.clone()),
     })
 }
 

@@ -62,9 +62,9 @@ impl Item {
         self.origin.as_ref()?.stream_id.as_deref()
     }
 
-    /// Whether its labels may include the folders that its feed is in.
-    pub fn lists_folders(&self) -> bool {
-        (self.origin.as_ref()).is_none_or(|origin| origin.feed_url.is_none())
+    /// Those items state their star, and leave their folders out of their labels.
+    pub fn is_from_freshrss_file(&self) -> bool {
+        (self.origin.as_ref()).is_some_and(|origin| origin.feed_url.is_some())
     }
 
     /// Otherwise it is JSON of some other kind.

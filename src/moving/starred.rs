@@ -61,12 +61,10 @@ impl Items<'_> {
             return Err(Error::Invalid(NOT_ITEMS.into()));
         }
         let mut state = item.state();
-        // Not every reader repeats on each item what the whole file says.
-        state.starred |= match &self.stream {
-            Some(stream) => greader::own(stream) == Some("state/com.google/starred"),
-            None => !state.is_saved(),
-        };
-        if item.lists_folders() {
+        if !item.is_from_freshrss_file() {
+            // Not every reader repeats on each item what the whole file says.
+            let is_of_stars = |stream| greader::own(stream) == Some("state/com.google/starred");
+            state.starred |= self.stream.as_deref().is_none_or(is_of_stars);
             state.labels.retain(|name| !self.folders.contains(name));
         }
         self.sink.share = self.meter.record_ended();

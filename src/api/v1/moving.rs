@@ -6,8 +6,8 @@ use std::{
 
 use anyhow::Context;
 use axum::{
-    body::{Body, HttpBody},
-    http::{StatusCode, header},
+    body::Body,
+    http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
 };
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -51,9 +51,14 @@ pub async fn latest_import(app: State, caller: Caller) -> Json<LatestImport> {
 ///
 /// The file is the body. It is read in the background, so `GET /import` tells of any fault in it.
 #[utoipa::path(post, path = "/import", request_body(content = String, content_type = "application/octet-stream"), responses((status = ACCEPTED, body = Job)))]
-pub async fn import_file(app: State, caller: Caller, body: Body) -> Result<Response> {
+pub async fn import_file(
+    app: State,
+    caller: Caller,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response> {
     let turn = Jobs::turn(&app, caller.user.id)?;
-    let Some((file, length)) = receive(&app, body).await? else {
+    let Some((file, length)) = receive(&app, &headers, body).await? else {
         let limit = format!("A file can be at most {} GiB.", MAX_FILE_BYTES >> 30);
         return Ok(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, limit).into_response());
     };
@@ -96,8 +101,9 @@ pub async fn export_everything(app: State, caller: Caller) -> impl IntoResponse 
 
 /// Into a file with no name, beside the database, as the temporary directory may be in memory.
 /// `None` if it is too large.
-async fn receive(app: &App, body: Body) -> Result<Option<(File, u64)>> {
-    if body.size_hint().lower() > MAX_FILE_BYTES {
+async fn receive(app: &App, headers: &HeaderMap, body: Body) -> Result<Option<(File, u64)>> {
+    let announced = headers.get(header::CONTENT_LENGTH);
+    if announced.and_then(|length| length.to_str().ok()?.parse().ok()) > Some(MAX_FILE_BYTES) {
         return Ok(None);
     }
     let create = app.store.read(|conn| {

@@ -112,6 +112,9 @@ async fn inoreader_items_find_their_feed_and_its_folder_is_no_label() {
     ];
     let file = json!({ "id": "user/-/state/com.google/starred", "items": items }).to_string();
 
+    let bea = server.user("bea").await;
+    assert_eq!(upload(&bea, json!(items).to_string()).await["starred"], 4);
+
     for added in [3, 0] {
         assert_eq!(upload(&ann, file.clone()).await["posts_added"], added);
         assert_eq!(
