@@ -48,7 +48,7 @@ async fn main() -> Result<()> {
         site,
         now: Utc::now(),
     };
-    opml::import(&app.reader, user.id, samples.opml().as_bytes(), |_, _| {}).await?;
+    opml::import(&app.reader, user.id, samples.opml().as_bytes()).await?;
     let beside = Router::new()
         .route(&login, log_in(app.clone(), user.id, reader.clone()))
         .merge(samples.router());
