@@ -40,6 +40,7 @@ impl Names {
         let mut names = Self::default();
         let last_month = Timestamp::now().plus(-30 * DAY);
         names.set("second", "second");
+        names.set("second_token", SECOND_TOKEN);
         names.set("state", "user/-/state/com.google");
         names.set("label", "user/-/label");
         names.set("last_month", last_month.0);
@@ -52,10 +53,15 @@ impl Names {
         );
         names.set("token", token);
 
-        let subscriptions = ids(client, "subscriptions", "")?;
-        names.set("subscription", &subscriptions[0]);
-        names.set("all_subscriptions", subscriptions.join(","));
-        names.set("folder", &ids(client, "folders", "")?[0]);
+        let folders = client.send(&Request::get("/api/v1/folders"))?.body;
+        names.take_in(
+            &folders,
+            "folder=/folders/0/id subscription=/folders/0/subscription_ids/0",
+        )?;
+        names.set(
+            "all_subscriptions",
+            ids(client, "subscriptions", "")?.join(","),
+        );
         let posts = ids(client, "posts", "?status=unread&starred=false&limit=100")?;
         names.set("post", &posts[0]);
         names.set("100_posts", posts.join(","));
@@ -98,7 +104,8 @@ impl Names {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(server: &'a Roarfeed, names: Names, directory: &Path) -> Result<Self> {
+    pub fn new(server: &'a Roarfeed, mut names: Names, directory: &Path) -> Result<Self> {
+        names.set("server", server.address);
         let password_file = directory.join("password");
         fs::write(&password_file, FIRST_TOKEN)?;
         Ok(Self {
