@@ -38,7 +38,7 @@ class Nginx(World):
         kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
         scratch = "".join(f"{kind}_temp_path {here};" for kind in kinds)
         (here / "nginx.conf").write_text(
-            f"master_process off; pid {here}/pid; events {{}} http {{ access_log off; {scratch} {server} }}"
+            f"pid {here}/pid; events {{}} http {{ access_log off; {scratch} {server} }}"
         )
         nginx = subprocess.Popen(
             ["/usr/sbin/nginx", "-c", here / "nginx.conf", "-e", here / "error.log", "-g", "daemon off;"],
@@ -46,7 +46,7 @@ class Nginx(World):
             pass_fds=[listener.fileno()],
         )
         self.enterContext(nginx)
-        self.addCleanup(nginx.kill)
+        self.addCleanup(nginx.terminate)
 
     def send(self, path, body=None, headers={}, source="127.0.0.1"):
         connection = http.client.HTTPSConnection(
