@@ -11,7 +11,7 @@ const CLIENT_TIMEOUT: u64 = 60;
 #[derive(Args)]
 #[group(id = "http")]
 pub struct Settings {
-    /// The address at which people reach Roarfeed, such as https://example.org/reader/
+    /// The address at which people reach Roarfeed, such as https://example.org/news/
     #[arg(long, env = "ROARFEED_PUBLIC_URL", global = true, value_name = "URL")]
     #[arg(value_parser = public_url, default_value = "", hide_default_value = true)]
     // Spelt in full so that clap leaves the empty value to the parser.

@@ -20,7 +20,7 @@ pub struct Settings {
     )]
     listen: String,
 
-    /// Also serve /metrics here, without a login, such as 127.0.0.1:9090
+    /// Also serve /metrics here, without a login, such as 127.0.0.1:9464
     #[arg(
         long,
         env = "ROARFEED_METRICS_LISTEN",

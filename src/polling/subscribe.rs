@@ -15,7 +15,7 @@ use crate::{
     error::{Error, Result},
     ids::{FeedId, FolderId, UserId},
     reader::{
-        arranging, folders,
+        arranging, folders, groups,
         subscriptions::{self, Subscribed},
     },
     store::{
@@ -74,6 +74,7 @@ impl Polling {
         typed: &str,
         title: Option<&str>,
         folder_ids: &[FolderId],
+        group_version: Option<i64>,
     ) -> Result<Joined> {
         let check_folders = self.store.read(|conn| {
             let check = |&folder| folders::get(conn, user, folder).map(drop);
@@ -90,7 +91,8 @@ impl Polling {
         let join = self.store.write(|conn| {
             let now = Timestamp::now();
             let subscribed = arranging(conn, user, |conn| {
-                subscriptions::subscribe(conn, user, url, title, folder_ids, now)
+                let subscribed = subscriptions::subscribe(conn, user, url, title, folder_ids, now)?;
+                groups::refuse_stale_edits(conn, group_version).map(|()| subscribed)
             })?;
             let feed = match source {
                 Source::Held(_) => None,

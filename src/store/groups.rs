@@ -63,6 +63,12 @@ pub fn note_edit(conn: &Connection, id: GroupId) -> Result<()> {
     .map(drop)
 }
 
+/// Whether this transaction has edited the folder of a group that is at another version.
+pub fn edited_other_than(conn: &Connection, version: i64) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM groups WHERE edited = 1 AND version <> ?1)";
+    conn.value(sql, [version])
+}
+
 /// Gives each edited group its next version, and returns them.
 pub fn take_edited(conn: &Connection) -> Result<Vec<GroupId>> {
     let sql = "UPDATE groups SET edited = 0, version = version + 1 WHERE edited = 1 RETURNING id";

@@ -482,6 +482,40 @@ async fn an_edit_of_a_stale_version_overwrites_nothing() {
     send(Method::DELETE, &folder, Value::Null)
         .await
         .problem(412);
+    let id = ann.subscriptions().await[0]["id"].clone();
+    let (own, below) = (format!("/subscriptions/{id}"), [team.subfolder]);
+    let other = publisher.publish("other", &Item::each(&["Other"]));
+    for (method, path, body) in [
+        (Method::PATCH, &*own, json!({ "folder_ids": below })),
+        (Method::DELETE, &own, json!({})),
+        (
+            Method::POST,
+            "/subscriptions/unsubscribe",
+            json!({ "ids": [id] }),
+        ),
+        (
+            Method::POST,
+            "/subscriptions/move",
+            json!({ "ids": [id], "folder_ids": below }),
+        ),
+        (
+            Method::POST,
+            "/subscriptions",
+            json!({ "url": other, "folder_ids": below }),
+        ),
+        (
+            Method::PUT,
+            &format!("{own}/position"),
+            json!({ "folder_id": team.folder }),
+        ),
+    ] {
+        assert_eq!(send(method, path, body).await.status, 412, "{path}");
+    }
+    // A title is the user's own, so the group's version has no say.
+    send(Method::PATCH, &own, json!({ "title": "Mine" }))
+        .await
+        .ok();
+    assert_eq!(ann.subscriptions().await.len(), 1);
     assert_eq!(ann.get(&team.path).await, group);
 }
 

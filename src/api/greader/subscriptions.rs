@@ -108,11 +108,11 @@ pub async fn import(
 async fn subscribe(call: &Call<'_>, address: &str) -> Result<SubscriptionId> {
     let (polling, user) = (&call.app.polling, call.bearer.user.id);
     let address = address.strip_prefix("feed/").unwrap_or(address);
-    let mut joined = polling.subscribe(user, address, None, &[]).await?;
+    let mut joined = polling.subscribe(user, address, None, &[], None).await?;
     if let Joined::Choice(feeds) = &joined
         && let Some(first) = feeds.first()
     {
-        joined = polling.subscribe(user, &first.url, None, &[]).await?;
+        joined = polling.subscribe(user, &first.url, None, &[], None).await?;
     }
     match joined {
         Joined::Feed(subscribed) => Ok(subscribed.id),

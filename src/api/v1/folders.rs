@@ -106,7 +106,7 @@ pub async fn create_folder(
     Json(new): Json<NewFolder>,
 ) -> Result<(StatusCode, Json<Folder>)> {
     let user = caller.user.id;
-    let id = change(&app, user, new.parent_id, &headers, |conn| {
+    let id = change(&app, user, &headers, |conn| {
         folders::create(conn, user, new.parent_id, &new.name)
     })
     .await?;
@@ -140,7 +140,7 @@ pub async fn edit_folder(
         parent: edit.parent_id,
         before: edit.before_id,
     };
-    change(&app, user, Some(id), &headers, |conn| {
+    change(&app, user, &headers, |conn| {
         folders::edit(conn, user, id, &edit)
     })
     .await?;
@@ -168,7 +168,7 @@ pub async fn delete_folder(
         Some(true) => Contents::Unsubscribe,
         _ => Contents::HandToParent,
     };
-    let undo = change(&app, user, Some(id), &headers, |conn| {
+    let undo = change(&app, user, &headers, |conn| {
         let action = folders::delete(conn, user, id, contents, Timestamp::now())?;
         undo::credit(conn, action, caller.credential)
     })
@@ -176,18 +176,17 @@ pub async fn delete_folder(
     Ok(Json(Undoable { undo }))
 }
 
-/// Honours `If-Match` when `folder` is in a group's.
-async fn change<T>(
+/// Honours `If-Match` if `work` edits a group's folder.
+pub(super) async fn change<T>(
     app: &App,
     user: UserId,
-    folder: Option<FolderId>,
     headers: &HeaderMap,
     work: impl FnOnce(&Connection) -> Result<T>,
 ) -> Result<T> {
     let version = expected_version(headers)?;
     let checked = |conn: &Connection| {
-        groups::check_folder_version(conn, user, folder, version)?;
-        work(conn)
+        let result = work(conn)?;
+        groups::refuse_stale_edits(conn, version).map(|()| result)
     };
     app.reader.arrange(user, checked).await
 }

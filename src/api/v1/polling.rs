@@ -1,7 +1,7 @@
 //! The requests that make the server fetch something.
 
 use axum::{
-    http::{StatusCode, header},
+    http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
 };
 use serde::{Deserialize, Serialize};
@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 
 use super::{
     State,
+    groups::expected_version,
     subscriptions::{MAX_FOLDERS, Subscription, describe},
 };
 use crate::{
@@ -55,13 +56,15 @@ pub struct FeedChoice {
 pub async fn subscribe(
     app: State,
     caller: Caller,
+    headers: HeaderMap,
     Json(new): Json<NewSubscription>,
 ) -> Result<Response> {
     at_most(MAX_FOLDERS, "folders", new.folder_ids.len())?;
     let (user, title) = (caller.user.id, new.title.as_deref());
+    let version = expected_version(&headers)?;
     let joining = app
         .polling
-        .subscribe(user, &new.url, title, &new.folder_ids);
+        .subscribe(user, &new.url, title, &new.folder_ids, version);
     Ok(match unless_stopping(&app, joining).await? {
         Joined::Feed(subscribed) => {
             let status = match subscribed.is_new {

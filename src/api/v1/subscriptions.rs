@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 
-use axum::response::NoContent;
+use axum::{http::HeaderMap, response::NoContent};
 use roarfeed_worker::opml::MAX_FEEDS;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{State, marks::Undoable};
+use super::{State, folders::change, marks::Undoable};
 use crate::{
     api::{
         auth::Caller,
@@ -96,6 +96,7 @@ pub async fn edit_subscription(
     app: State,
     caller: Caller,
     Path(id): Path<SubscriptionId>,
+    headers: HeaderMap,
     Json(edit): Json<SubscriptionEdit>,
 ) -> Result<Json<Subscription>> {
     at_most(
@@ -104,7 +105,7 @@ pub async fn edit_subscription(
         edit.folder_ids.as_ref().map_or(0, Vec::len),
     )?;
     let user = caller.user.id;
-    let change = app.reader.arrange(user, |conn| {
+    let edited = change(&app, user, &headers, |conn| {
         subscriptions::get(conn, user, id)?;
         if let Some(title) = &edit.title {
             subscriptions::rename(conn, user, id, title.as_deref())?;
@@ -117,7 +118,7 @@ pub async fn edit_subscription(
         }
         Ok(())
     });
-    change.await?;
+    edited.await?;
     describe(&app, user, id).await.map(Json)
 }
 
@@ -127,8 +128,9 @@ pub async fn unsubscribe(
     app: State,
     caller: Caller,
     Path(id): Path<SubscriptionId>,
+    headers: HeaderMap,
 ) -> Result<Json<Undoable>> {
-    unsubscribe_many(app, caller, Json(Unsubscription { ids: vec![id] })).await
+    unsubscribe_many(app, caller, headers, Json(Unsubscription { ids: vec![id] })).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -142,17 +144,16 @@ pub struct Unsubscription {
 pub async fn unsubscribe_many(
     app: State,
     caller: Caller,
+    headers: HeaderMap,
     Json(body): Json<Unsubscription>,
 ) -> Result<Json<Undoable>> {
     at_most(MAX_FEEDS, "subscriptions", body.ids.len())?;
     let user = caller.user.id;
-    let undo = app
-        .reader
-        .arrange(user, |conn| {
-            let action = subscriptions::unsubscribe(conn, user, &body.ids, Timestamp::now())?;
-            undo::credit(conn, action, caller.credential)
-        })
-        .await?;
+    let undo = change(&app, user, &headers, |conn| {
+        let action = subscriptions::unsubscribe(conn, user, &body.ids, Timestamp::now())?;
+        undo::credit(conn, action, caller.credential)
+    })
+    .await?;
     Ok(Json(Undoable { undo }))
 }
 
@@ -168,6 +169,7 @@ pub struct Move {
 pub async fn move_subscriptions(
     app: State,
     caller: Caller,
+    headers: HeaderMap,
     Json(body): Json<Move>,
 ) -> Result<NoContent> {
     let (feeds, folders) = (body.ids.len(), body.folder_ids.len());
@@ -184,7 +186,7 @@ pub async fn move_subscriptions(
             .iter()
             .try_for_each(|&id| subscriptions::set_folders(conn, user, id, &body.folder_ids))
     };
-    app.reader.arrange(user, file).await.map(|()| NoContent)
+    change(&app, user, &headers, file).await.map(|()| NoContent)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -202,12 +204,15 @@ pub async fn position_subscription(
     app: State,
     caller: Caller,
     Path(id): Path<SubscriptionId>,
+    headers: HeaderMap,
     Json(to): Json<Position>,
 ) -> Result<NoContent> {
     let user = caller.user.id;
     let reorder =
         |conn: &Connection| subscriptions::reorder(conn, user, id, to.folder_id, to.before_id);
-    app.reader.arrange(user, reorder).await.map(|()| NoContent)
+    change(&app, user, &headers, reorder)
+        .await
+        .map(|()| NoContent)
 }
 
 #[derive(Serialize, ToSchema)]

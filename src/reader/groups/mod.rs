@@ -36,20 +36,13 @@ pub fn active_member(conn: &Connection, user: UserId, group: GroupId) -> Result<
     member.ok_or(Error::Forbidden("Join the group first."))
 }
 
-/// Refuses an edit of a group's folder that was made on a stale version of the group.
-pub fn check_folder_version(
-    conn: &Connection,
-    user: UserId,
-    folder: Option<FolderId>,
-    version: Option<i64>,
-) -> Result<()> {
-    if let Some((folder, version)) = folder.zip(version)
-        && let Some(group) = folders::describe(conn, user, folder)?.group
-        && get(conn, user, group)?.version != version
-    {
-        return Err(Error::Stale);
+/// Ends an arrangement. It fails if that edited a group's folder, and the `version` that the user
+/// last saw is stale.
+pub fn refuse_stale_edits(conn: &Connection, version: Option<i64>) -> Result<()> {
+    match version {
+        Some(version) if groups::edited_other_than(conn, version)? => Err(Error::Stale),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 /// Shares one of the user's own folders.
