@@ -20,20 +20,19 @@ class Fuzz(World):
         self.api("/searches", {"name": "Firsts", "q": "first"})
         folder = self.api("/folders")["folders"][0]["id"]
         self.api("/groups", {"name": "Club", "folder_id": folder, "visibility": "listed"})
-        self.schemathesis(*(f"--exclude-name={name}" for name in [*RISKY, ENDLESS]))
+        self.schemathesis(*(f"--exclude-name={name}" for name in [*RISKY, ENDLESS]), *sys.argv[1:])
         self.assertTrue(self.api("/session")["admin"])
         for number, name in enumerate(RISKY):
             self.roarfeed("user", "add", f"admin{number}", "--admin")
             self.token = self.roarfeed("token", "create", "--user", f"admin{number}").strip()
             self.schemathesis(f"--include-name={name}", "--phases=coverage,fuzzing")
 
-    def schemathesis(self, *selection):
+    def schemathesis(self, *arguments):
         command = [
             *(sys.executable, "-m", "schemathesis.cli", "run", f"{self.address}/api/v1/openapi.json"),
             *("--header", f"Authorization: Bearer {self.token}"),
             *("--checks=not_a_server_error", "--suppress-health-check=all", "--warnings=off"),
-            *selection,
-            *sys.argv[1:],
+            *arguments,
         ]
         variables = {**os.environ, "SCHEMATHESIS_HOOKS": "hooks", "FEED": f"{self.site}/news.xml"}
         subprocess.run(command, cwd=self.directory, env=variables, check=True)
