@@ -83,6 +83,11 @@ async fn the_fullest_log_is_json_and_holds_no_secret() {
         let request = request.header("authorization", format!("GoogleLogin auth={token}"));
         assert_eq!(Reply::to(request).await.status, status, "{path}");
     }
+    for url in [&feed, &server.address] {
+        let account = json!({ "url": url, "name": "ann", "password": "hush-elsewhere" });
+        let reply = ann.send(Method::POST, "/import/account", account).await;
+        reply.problem(400);
+    }
     let refresh = server.try_run(&["refresh"], b"").await;
     server.process.terminate().await;
 
