@@ -96,6 +96,14 @@ impl Store {
         block_in_place(|| self.writer.commit_alone(work))
     }
 
+    /// Clears stray copies of deleted rows, if the file is small enough for that to be brief.
+    pub async fn scrub(&self) -> Result<()> {
+        let _turn = self.ingesting.acquire().await;
+        Ok(block_in_place(|| {
+            self.writer.between_transactions(space::rewrite_if_small)
+        })?)
+    }
+
     /// Moves the write-ahead log into the file and empties it, which is when the file shrinks. If
     /// readers keep that from happening, as a backup does, SQLite catches up by itself later.
     pub async fn empty_log(&self) -> Result<()> {

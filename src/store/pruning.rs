@@ -46,8 +46,9 @@ pub fn live(conn: &Connection, feed: FeedId) -> Result<RoaringBitmap> {
 
 /// Those who follow the feed, or still did when the id `since` was the last.
 pub fn subscribers(conn: &Connection, feed: FeedId, since: PostId) -> Result<Vec<Subscriber>> {
-    let sql = "SELECT user_id, id, read FROM subscriptions
-               WHERE feed_id = ?1 AND (active OR retired_at >= ?2)";
+    let sql = "SELECT s.user_id, s.id, s.read
+               FROM subscriptions s JOIN subscriptions whole ON whole.id = coalesce(s.part_of, s.id)
+               WHERE s.feed_id = ?1 AND (whole.active OR whole.retired_at >= ?2)";
     conn.all(sql, (feed, since), |row| {
         Ok(Subscriber {
             user: row.get(0)?,

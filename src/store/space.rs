@@ -8,6 +8,8 @@ use crate::time::Timestamp;
 const KEYS_PER_STEP: i64 = 4_000;
 const INDEX_PAGES_PER_STEP: i64 = 128;
 const FREE_PAGES_PER_STEP: i64 = 256;
+/// A rewrite holds up all writes, and takes this much memory.
+const MOST_BYTES_REWRITTEN: i64 = 64 << 20;
 
 /// Which parts of the index to write anew. Until then, a deleted post's words stay in it, unused.
 #[derive(Clone, Copy)]
@@ -56,4 +58,14 @@ pub fn shrink(conn: &Connection) -> Result<bool> {
     let mut statement = conn.prepare(&sql)?;
     let pages = statement.query_map((), |_| Ok(()))?;
     Ok(!pages.collect::<Result<Vec<()>>>()?.is_empty())
+}
+
+/// When SQLite moves a row it may leave a copy in a page's unused part, which deleting misses.
+/// Only writing the whole file anew clears those. This cannot run in a transaction.
+pub(super) fn rewrite_if_small(conn: &mut Connection) -> Result<()> {
+    let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+    if conn.value::<i64>(sql, ())? <= MOST_BYTES_REWRITTEN {
+        conn.execute_batch("VACUUM")?;
+    }
+    Ok(())
 }

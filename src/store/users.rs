@@ -75,7 +75,11 @@ pub fn set_admin(conn: &Connection, id: UserId, admin: bool) -> Result<()> {
     conn.run(sql, (id, admin)).map(drop)
 }
 
+/// Their archive feeds, which may be long, are left for `upkeep` to erase in chunks, under an
+/// address that nobody can subscribe to.
 pub fn delete(conn: &Connection, id: UserId) -> Result<()> {
+    let disown = "UPDATE feeds SET owner_id = NULL, url = 'abandoned:' || id WHERE owner_id = ?1";
+    conn.run(disown, [id])?;
     conn.run("DELETE FROM users WHERE id = ?1", [id]).map(drop)
 }
 

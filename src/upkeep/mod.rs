@@ -45,6 +45,7 @@ pub async fn prune(store: &Store, retention: Retention) -> Result<u64> {
     let pruned = retention.delete_expired(store).await?;
     if pruned > 0 {
         tidy(store, Merge::WhereWorthwhile).await?;
+        store.empty_log().await?;
     }
     Ok(pruned)
 }
@@ -54,7 +55,9 @@ pub async fn erase_abandoned(store: &Store) -> Result<()> {
     for feed in abandoned(store).await? {
         while step(store, |conn| erase_some(conn, feed)).await? {}
     }
-    tidy(store, Merge::Everything).await
+    tidy(store, Merge::Everything).await?;
+    store.scrub().await?;
+    store.empty_log().await
 }
 
 async fn abandoned(store: &Store) -> Result<Vec<FeedId>> {
@@ -90,7 +93,7 @@ async fn tidy(store: &Store, mut merge: Merge) -> Result<()> {
         merge = Merge::WhereWorthwhile;
     }
     while step(store, |conn| Ok(space::shrink(conn)?)).await? {}
-    store.empty_log().await
+    Ok(())
 }
 
 /// One short transaction, after which the task can be stopped.

@@ -4,6 +4,7 @@ mod backup;
 mod check;
 #[cfg(target_os = "linux")]
 mod disk;
+mod release;
 mod removal;
 mod retention;
 mod soak;
@@ -37,6 +38,28 @@ async fn mark_all_read(client: &Client) -> Value {
 async fn label(client: &Client, post: i64, name: &str) {
     let body = json!({ "ids": [post], "add_labels": [name] });
     client.post("/posts/state", body).await;
+}
+
+/// Imports one post with these tags, as another reader would export it from the feed at `url`.
+async fn import_post(server: &Instance, user: &str, url: &str, title: &str, tags: &[&str]) {
+    let tags = Vec::from_iter(
+        tags.iter()
+            .map(|tag| format!("user/-/state/com.google/{tag}")),
+    );
+    let item = json!({
+        "id": title,
+        "title": title,
+        "published": 1_600_000_000,
+        "canonical": [{ "href": format!("{url}/{title}") }],
+        "content": { "content": format!("<p>{title}, as it was saved.</p>") },
+        "categories": tags,
+        "origin": { "streamId": format!("feed/{url}"), "title": "Imported" },
+    });
+    let file = json!({ "items": [item] }).to_string();
+    let output = server
+        .try_run(&["import", "--user", user, "-"], file.as_bytes())
+        .await;
+    assert!(output.success, "{}", output.stderr);
 }
 
 /// Shares a folder in a group that anybody may join. Returns the group's path.

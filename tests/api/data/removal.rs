@@ -62,6 +62,8 @@ async fn a_removed_user_leaves_no_trace_and_takes_nothing_of_others() {
         .await;
     zed.post("/tokens", json!({ "name": "Gadget" })).await;
 
+    import_post(&server, "zedmund", &url, "Keepsake", &["starred"]).await;
+
     let club = zed.folder("Club", None).await;
     zed.subscribe(&publisher.publish("club", &numbered("Club", 0..2)), &[club])
         .await;
@@ -90,6 +92,7 @@ async fn a_removed_user_leaves_no_trace_and_takes_nothing_of_others() {
         "petpeeve",
         "Gadget",
         "Confidence",
+        "eepsake",
     ];
     server.process.terminate().await;
     assert_eq!(traces(&server, &words), words);
@@ -102,6 +105,28 @@ async fn a_removed_user_leaves_no_trace_and_takes_nothing_of_others() {
     assert_eq!(traces(&server, &words), [""; 0]);
     assert_eq!(number(&server, "SELECT count(*) FROM feeds"), 2);
     assert_sound(&server).await;
+}
+
+#[tokio::test]
+async fn no_trace_is_left_among_the_posts_of_others() {
+    let (mut server, publisher) = (Server::start().await, Publisher::start().await);
+    let (ann, zed) = (server.user("ann").await, server.user("zed").await);
+    let mut random = fastrand::Rng::with_seed(1);
+    // Rows of many sizes that share pages, which deleting makes SQLite shuffle about.
+    for feed in 0..80 {
+        let (client, name) = [(&ann, "Open"), (&zed, "Private")][feed % 2];
+        let mut items = numbered(name, 0..8);
+        for item in &mut items {
+            item.title += &format!(" {name}").repeat(random.usize(..50));
+            item.html = item.title.clone();
+        }
+        client
+            .subscribe(&publisher.publish(&feed.to_string(), &items), &[])
+            .await;
+    }
+    server.process.terminate().await;
+    server.run(&["user", "remove", "zed"]).await;
+    assert_eq!(traces(&server, &["Open", "Private"]), ["Open"]);
 }
 
 #[tokio::test]

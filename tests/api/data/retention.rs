@@ -161,6 +161,29 @@ async fn undo_finds_its_posts_and_a_late_subscriber_gets_the_full_time() {
 }
 
 #[tokio::test]
+async fn imported_posts_follow_the_same_rules_from_the_day_of_their_import() {
+    let (server, publisher) = (Server::start().await, Publisher::start().await);
+    let ann = server.user("ann").await;
+    let url = publisher.publish("news", &numbered("News", 0..1));
+    let subscription = ann.subscribe(&url, &[]).await;
+    for title in ["Read", "Starred", "Unread"] {
+        import_post(&server, "ann", &url, title, &["starred", "read"]).await;
+    }
+    let (read, unread) = (ann.post_id("Read").await, ann.post_id("Unread").await);
+    ann.set(&[read, unread], "starred", false).await;
+    ann.set(&[unread], "read", false).await;
+    assert_eq!(server.run(PRUNE_UNREAD).await, "Posts pruned: 0\n");
+    wait(&server, 100);
+    assert_eq!(server.run(PRUNE).await, "Posts pruned: 1\n");
+
+    let unsubscribed = ann.delete(&format!("/subscriptions/{subscription}")).await;
+    server.run(PRUNE).await;
+    ann.undo(&unsubscribed).await;
+    assert_eq!(titles(&ann, "").await, ["News 0", "Starred", "Unread"]);
+    assert_sound(&server).await;
+}
+
+#[tokio::test]
 async fn pruned_posts_leave_every_view_and_never_return() {
     let (server, publisher) = (Server::start().await, Publisher::start().await);
     let ann = server.user("ann").await;

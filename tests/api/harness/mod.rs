@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 pub use self::{
     client::{Client, Reply, ids, strings},
-    instance::{Instance, PASSWORD, Server},
+    instance::{Instance, PASSWORD, Process, Server},
     publisher::{Item, Publisher},
 };
 
