@@ -184,6 +184,8 @@ async fn furnish() -> (Server, Record) {
         "Why the sea has two tides a day",
     ]);
     (tides[0].author, tides[0].enclosure) = (Some("Marée".into()), Some("audio/mpeg"));
+    // Long and short bodies are stored differently.
+    tides[2].html = "<p>潮は満ちて、また引く。</p>".repeat(300);
     let url = publisher.publish("tides", &tides);
     let followed = ann.subscribe(&url, &[sea, science]).await;
     ann.patch(
