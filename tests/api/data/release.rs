@@ -19,8 +19,14 @@ use crate::{
     },
 };
 
-/// These tell the time of the request, or a time that the test moves.
-const CLOCKS: &[&str] = &["updated", "last_refreshed_on_time", "last_used", "at"];
+/// These tell the time of the request, once that is late enough, or a time that the test moves.
+const CLOCKS: &[&str] = &[
+    "updated",
+    "last_refreshed_on_time",
+    "next_poll",
+    "last_used",
+    "at",
+];
 
 #[derive(Serialize, Deserialize)]
 struct Record {
@@ -82,7 +88,8 @@ async fn verify(folder: &Path) {
     assert_sound(&server).await;
     for exchange in &record.exchanges {
         let place = format!("{folder:?}, {} {}: ", exchange.method, exchange.path);
-        assert_holds(&ask(&server, exchange).await, &exchange.answer, &place);
+        let recorded = without_clocks(exchange.answer.clone());
+        assert_holds(&ask(&server, exchange).await, &recorded, &place);
     }
     assert_sound(&server).await;
 }
@@ -130,7 +137,7 @@ async fn ask(server: &Server, exchange: &Exchange) -> Value {
     let (status, bytes) = (reply.status(), reply.bytes().await.unwrap());
     let text = String::from_utf8_lossy(&bytes).replace(&server.address, "");
     assert!(status.is_success(), "{path}: {text}");
-    without_clocks(serde_json::from_str(&text).unwrap_or(text.into()))
+    serde_json::from_str(&text).unwrap_or(text.into())
 }
 
 fn without_clocks(value: Value) -> Value {
