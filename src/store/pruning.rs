@@ -17,6 +17,7 @@ pub struct Subscriber {
     pub user: UserId,
     pub subscription: SubscriptionId,
     pub read: RoaringBitmap,
+    pub follows: bool,
 }
 
 pub fn all_feeds(conn: &Connection) -> Result<Vec<FeedId>> {
@@ -44,16 +45,18 @@ pub fn live(conn: &Connection, feed: FeedId) -> Result<RoaringBitmap> {
     Ok(live.unwrap_or_default())
 }
 
-/// Those who follow the feed, or still did when the id `since` was the last.
+/// Retired ones too. Those who still followed the feed when the id `since` was the last count as
+/// following it.
 pub fn subscribers(conn: &Connection, feed: FeedId, since: PostId) -> Result<Vec<Subscriber>> {
-    let sql = "SELECT s.user_id, s.id, s.read
+    let sql = "SELECT s.user_id, s.id, s.read, whole.active OR whole.retired_at >= ?2
                FROM subscriptions s JOIN subscriptions whole ON whole.id = coalesce(s.part_of, s.id)
-               WHERE s.feed_id = ?1 AND (whole.active OR whole.retired_at >= ?2)";
+               WHERE s.feed_id = ?1";
     conn.all(sql, (feed, since), |row| {
         Ok(Subscriber {
             user: row.get(0)?,
             subscription: row.get(1)?,
             read: bitmap(row, 2)?,
+            follows: row.get(3)?,
         })
     })
 }

@@ -101,16 +101,19 @@ impl Round {
             if seqs.is_empty() {
                 break;
             }
+            self.read_journal(conn, subscriber.user)?;
+            if let Some(marked) = self.marked_lately.get(&subscriber.subscription) {
+                seqs -= marked;
+            }
+            if !subscriber.follows {
+                continue;
+            }
             if !self.prune_unread {
                 seqs &= subscriber.read;
             }
             // For somebody who joined later, that is when the posts arrived.
             for backlog in arrivals::backlogs(conn, subscriber.subscription)? {
                 seqs -= backlog.after(self.last_old);
-            }
-            self.read_journal(conn, subscriber.user)?;
-            if let Some(marked) = self.marked_lately.get(&subscriber.subscription) {
-                seqs -= marked;
             }
         }
         Ok(seqs)

@@ -161,6 +161,24 @@ async fn undo_finds_its_posts_and_a_late_subscriber_gets_the_full_time() {
 }
 
 #[tokio::test]
+async fn undo_finds_the_labelled_posts_of_a_feed_that_was_left_long_ago() {
+    let (server, publisher) = (Server::start().await, Publisher::start().await);
+    let ann = server.user("ann").await;
+    let url = publisher.publish("left", &numbered("Left", 0..2));
+    let left = ann.subscribe(&url, &[]).await;
+    label(&ann, ann.post_id("Left 0").await, "Keep").await;
+    ann.delete(&format!("/subscriptions/{left}")).await;
+    ann.subscribe(&publisher.publish("later", &numbered("Later", 0..1)), &[])
+        .await;
+    wait(&server, 100);
+
+    let deletion = ann.delete("/labels/1").await;
+    assert_eq!(server.run(PRUNE).await, "Posts pruned: 1\n");
+    ann.undo(&deletion).await;
+    assert_eq!(titles(&ann, "label=Keep").await, ["Left 0"]);
+}
+
+#[tokio::test]
 async fn imported_posts_follow_the_same_rules_from_the_day_of_their_import() {
     let (server, publisher) = (Server::start().await, Publisher::start().await);
     let ann = server.user("ann").await;
