@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::{
     arranging,
     library::Library,
-    marks,
+    marks::{self, Targets},
     undo::{self, Step},
 };
 use crate::{
@@ -17,6 +17,7 @@ use crate::{
         Connection,
         journal::Change,
         labels::{self, Label},
+        saves, texts,
     },
     time::Timestamp,
 };
@@ -68,9 +69,22 @@ pub fn delete(conn: &Connection, library: &Library, id: LabelId, now: Timestamp)
         .subscriptions
         .iter()
         .filter_map(|each| Some((each.id, each.labelled().get(&id)?.clone())));
-    let entries = marks::apply(conn, user, Change::Unlabel(id), labelled.collect(), now)?;
+    let labelled = Targets::from_iter(labelled);
+    let mut steps = Vec::new();
+    for &subscription in labelled.keys() {
+        for post in saves::with_own_text(conn, subscription, id)? {
+            let saved = texts::saved(conn, subscription, post)?;
+            steps.extend(saved.map(|(title, content)| Step::RestoreText {
+                subscription,
+                post,
+                title,
+                content,
+            }));
+        }
+    }
+    let entries = marks::apply(conn, user, Change::Unlabel(id), labelled, now)?;
     arranging(conn, user, |conn| Ok(labels::delete(conn, id)?))?;
-    let mut steps = Vec::from_iter(entries.first().map(|entry| Step::Unmark {
+    steps.extend(entries.first().map(|entry| Step::Unmark {
         version: entry.version,
     }));
     steps.push(Step::RestoreLabel {

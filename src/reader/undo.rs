@@ -14,11 +14,11 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    ids::{CredentialId, FeedId, FolderId, LabelId, PostId, UndoId, UserId},
+    ids::{CredentialId, FeedId, FolderId, LabelId, PostId, SubscriptionId, UndoId, UserId},
     store::{
         self, Connection,
         folders::FolderRow,
-        journal, placements,
+        journal, placements, saves, texts,
         undos::{self, Action, ActionKind},
     },
     time::Timestamp,
@@ -67,6 +67,13 @@ pub(super) enum Step {
     RestoreLabel {
         label: LabelId,
         name: String,
+    },
+    /// Holds the saved text itself, as one that no star or label names may be deleted.
+    RestoreText {
+        subscription: SubscriptionId,
+        post: PostId,
+        title: String,
+        content: String,
     },
     Rename {
         folder: FolderId,
@@ -151,7 +158,10 @@ pub(super) fn record_as(
     steps: &[Step],
     now: Timestamp,
 ) -> Result<UndoId> {
-    let entries = match steps.first() {
+    let entries = match steps
+        .iter()
+        .find(|step| matches!(step, Step::Unmark { .. }))
+    {
         Some(&Step::Unmark { version }) => journal::from_version(conn, user, version)?,
         _ => Vec::new(),
     };
@@ -223,6 +233,16 @@ fn take(conn: &Connection, user: UserId, step: &Step, now: Timestamp) -> Result<
         }
         Step::RestoreLabel { label, ref name } => {
             labels::insert(conn, Some(label), user, name)?;
+        }
+        Step::RestoreText {
+            subscription,
+            post,
+            ref title,
+            ref content,
+        } => {
+            if saves::is_saved(conn, subscription, post)? {
+                texts::keep_copy(conn, subscription, post, title, content)?;
+            }
         }
         Step::Rename { folder, ref name } => {
             folders::edit(

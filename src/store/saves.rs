@@ -7,7 +7,7 @@ use rusqlite::{Connection, Result};
 
 use super::sql::Sql;
 use crate::{
-    ids::{LabelId, SubscriptionId, UserId},
+    ids::{LabelId, PostId, SubscriptionId, UserId},
     time::Timestamp,
 };
 
@@ -59,6 +59,24 @@ pub fn made_since(
     )?
     .query_map((subscription, label, since), |row| row.get::<_, u32>(0))?
     .collect()
+}
+
+/// Whether the post has a star or any label.
+pub fn is_saved(conn: &Connection, subscription: SubscriptionId, id: PostId) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM saves INDEXED BY saves_by_text
+                              WHERE text_id = ?2 AND subscription_id = ?1)";
+    conn.value(sql, (subscription, id))
+}
+
+/// The posts that have the label, and had another text when they got it.
+pub fn with_own_text(
+    conn: &Connection,
+    subscription: SubscriptionId,
+    label: LabelId,
+) -> Result<Vec<PostId>> {
+    let sql = "SELECT text_id FROM saves CROSS JOIN saved_texts USING (text_id, revision)
+               WHERE subscription_id = ?1 AND label_id = ?2";
+    conn.all(sql, (subscription, label), |row| row.get(0))
 }
 
 /// False if the post had the label already.

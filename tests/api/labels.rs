@@ -53,3 +53,29 @@ async fn labels_are_added_read_by_renamed_deleted_and_restored() {
         1
     );
 }
+
+#[tokio::test]
+async fn undoing_a_deletion_brings_back_the_text_that_was_labelled() {
+    let (server, publisher) = (Server::start().await, Publisher::start().await);
+    let ann = server.user("ann").await;
+    let mut items = Item::each(&["Soup"]);
+    ann.subscribe(&publisher.publish("food", &items), &[]).await;
+    let soup = ann.post_id("Soup").await;
+    ann.post(
+        "/posts/state",
+        json!({ "ids": [soup], "add_labels": ["Recipes"] }),
+    )
+    .await;
+    items[0].html = "<p>Retracted.</p>".into();
+    publisher.publish("food", &items);
+    server.refresh().await;
+
+    let deletion = ann.delete("/labels/1").await;
+    // That sweeps away the texts which nobody has saved.
+    server.user("bob").await;
+    server.run(&["user", "remove", "bob"]).await;
+    ann.undo(&deletion).await;
+    let post = ann.get(&format!("/posts/{soup}")).await;
+    assert_eq!(post["saved"]["content"], "<p>All about Soup.</p>");
+    assert_eq!(post["content"], "<p>Retracted.</p>");
+}
