@@ -95,7 +95,7 @@ impl Account {
         let (opml, full_text) = (tree(&folders, &feeds), Vec::new());
         sink.send(Part::Tree { opml, full_text })?;
         for &label in &labels {
-            sink.send(Part::Label(label.to_owned()))?;
+            sink.send(Part::Label(own_name(label)))?;
         }
 
         // Each feed's own stream too, as FreshRSS leaves hidden feeds out of the reading list.
@@ -123,6 +123,7 @@ impl Account {
                     let is_its_folder = feed.is_some_and(|feed| feed.folders.contains(name));
                     !is_its_folder && (labels.contains(&**name) || !folders.contains(&**name))
                 });
+                state.labels = Vec::from_iter(state.labels.iter().map(|name| own_name(name)));
                 sink.post(origin, proxied::restore(item.into_post(mend)), state)?;
             }
         }
@@ -184,6 +185,11 @@ impl Account {
         let Items { items } = self.session.post("stream/items/contents", &fields).await?;
         Ok(items)
     }
+}
+
+/// Without what Roarfeed adds so that apps do not take a label for a folder or a state.
+fn own_name(label: &str) -> String {
+    label.strip_suffix(" (label)").unwrap_or(label).to_owned()
 }
 
 fn within_limit(posts: usize) -> Result<()> {

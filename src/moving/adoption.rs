@@ -38,7 +38,7 @@ pub fn adopt(conn: &Connection, feed: FeedId, added: &RoaringBitmap) -> Result<(
         if let Some(archive) = imports::archive_of(conn, note.shelf.subscription)? {
             let free = vec![(archive, feeds::live_and_listed(conn, archive.feed)?.0)];
             let strengths = if is_first { Keys::COUNT } else { Keys::DATED };
-            let copies = recognition::pair(conn, &keys, free, strengths)?;
+            let copies = recognition::pair(conn, &keys, vec![None; keys.len()], free, strengths)?;
             let pairs = copies.into_iter().zip(added);
             let pairs = Vec::from_iter(pairs.filter_map(|(copy, seq)| Some((copy?.1, seq))));
             adopted.extend(pairs.iter().map(|&(_, seq)| seq));

@@ -80,7 +80,7 @@ pub async fn import(
     let mut importer = Importer {
         app,
         user,
-        shelving: Shelving::new(user),
+        shelving: app.store.read(|conn| Shelving::new(conn, user)).await?,
         followed: Vec::new(),
         labels: HashSet::new(),
         progress: Progress::default(),

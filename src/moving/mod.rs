@@ -20,6 +20,7 @@ mod session;
 mod settings;
 mod shelving;
 mod starred;
+mod strays;
 
 pub use self::{
     account::Account,

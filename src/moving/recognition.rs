@@ -46,20 +46,21 @@ pub fn catch_up(conn: &Connection, feed: FeedId, most: usize) -> Result<usize> {
     Ok(keyed.len())
 }
 
-/// Pairs each post with at most one of the `free` ones, by the first `strengths` of its keys.
+/// Gives each post that has no partner at most one of the `free` ones, by its first `strengths` keys.
 /// Stronger evidence goes first for all, so that a lookalike does not take another's partner.
 pub fn pair(
     conn: &Connection,
     posts: &[Keys],
+    mut partners: Vec<Option<(Shelf, u32)>>,
     mut free: Vec<(Shelf, RoaringBitmap)>,
     strengths: usize,
 ) -> Result<Vec<Option<(Shelf, u32)>>> {
-    let mut partners = vec![None; posts.len()];
     for strength in 0..strengths {
         for (shelf, free) in &mut free {
             for (keys, partner) in posts.iter().zip(&mut partners) {
                 if let (Some(key), None) = (keys.0[strength], &partner)
                     && let Some(seq) = imports::with_key(conn, shelf.feed, key, free)?
+                    && (strength < Keys::DATED || !recurs(conn, posts, shelf.feed, key)?)
                 {
                     free.remove(seq);
                     *partner = Some((*shelf, seq));
@@ -68,6 +69,12 @@ pub fn pair(
         }
     }
     Ok(partners)
+}
+
+/// Whether an undated key is that of a recurring notice, whose posts only their dates tell apart.
+fn recurs(conn: &Connection, posts: &[Keys], feed: FeedId, key: i64) -> Result<bool> {
+    let alike = posts.iter().filter(|keys| keys.0.contains(&Some(key)));
+    Ok(alike.count() > 1 || imports::is_shared(conn, feed, key)?)
 }
 
 /// The text of a post's `copy`, if that has words which the post lacks.

@@ -13,6 +13,7 @@ use super::{
     marking::{Marks, read_older},
     parts::{Incoming, Origin},
     recognition,
+    strays::Strays,
 };
 use crate::{
     error::{Error, Result},
@@ -31,6 +32,7 @@ const KEYED_AT_ONCE: usize = 1_000;
 pub struct Shelving {
     user: UserId,
     homes: Homes,
+    strays: Strays,
     /// The posts that this import has met, as two of its posts are never the same one.
     taken: HashMap<FeedId, RoaringBitmap>,
     /// When each subscription's newest imported post was published.
@@ -38,13 +40,14 @@ pub struct Shelving {
 }
 
 impl Shelving {
-    pub fn new(user: UserId) -> Self {
-        Self {
+    pub fn new(conn: &Connection, user: UserId) -> Result<Self> {
+        Ok(Self {
             user,
             homes: Homes::new(user),
+            strays: Strays::load(conn, user)?,
             taken: HashMap::new(),
             newest: HashMap::new(),
-        }
+        })
     }
 
     /// For a subscription that the import has begun: until it ends, it decides what is unread.
@@ -117,11 +120,14 @@ impl Shelving {
         let (origin, now) = (posts[0].origin.clone(), Timestamp::now());
         let home = self.homes.get(&origin);
         let row = home.map(|home| subscriptions::get(conn, self.user, home.subscription));
+        let mut strays = vec![None; posts.len()];
         if !row.transpose()?.flatten().is_some_and(|row| row.active) {
             // Of a feed that is not followed, no others could be seen.
             let all = posts.len();
             posts.retain(|post| post.state.is_saved());
             summary.posts_left_out += all - posts.len();
+            let stray = |post: &Incoming| self.strays.take(conn, &post.keys, &mut self.taken);
+            strays = posts.iter().map(stray).collect::<Result<_>>()?;
         }
         let archive = match home {
             Some(home) => imports::archive_of(conn, home.subscription)?,
@@ -133,7 +139,7 @@ impl Shelving {
             free.push((shelf, live - &*self.taken.entry(shelf.feed).or_default()));
         }
         let keys = Vec::from_iter(posts.iter().map(|post| post.keys));
-        let partners = recognition::pair(conn, &keys, free, Keys::COUNT)?;
+        let partners = recognition::pair(conn, &keys, strays, free, Keys::COUNT)?;
 
         let mut note = home.map(|home| touched(conn, home, now)).transpose()?;
         let (mut placed, mut new, mut new_states) = (Vec::new(), Vec::new(), Vec::new());

@@ -4,7 +4,10 @@ use roarfeed_worker::document::Keys;
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, Result, Row};
 
-use super::sql::{Sql, bitmap, blob};
+use super::{
+    posts::PostRow,
+    sql::{Sql, bitmap, blob},
+};
 use crate::{
     ids::{FeedId, SubscriptionId, UserId},
     time::Timestamp,
@@ -90,6 +93,18 @@ pub fn titled(
     conn.all(sql, (user, title), |row| Ok((shelf(row)?, row.get(2)?)))
 }
 
+/// The starred and labelled posts of the user's retired subscriptions, in order of arrival.
+pub fn saved_unfollowed(conn: &Connection, user: UserId) -> Result<Vec<(Shelf, PostRow)>> {
+    let sql = "SELECT DISTINCT s.id, s.feed_id, p.seq, p.id, published
+               FROM subscriptions s CROSS JOIN saves ON subscription_id = s.id
+                   CROSS JOIN posts p ON p.feed_id = s.feed_id AND p.seq = saves.seq
+               WHERE user_id = ?1 AND NOT active ORDER BY p.id";
+    conn.all(sql, [user], |row| {
+        let (seq, id, published) = (row.get(2)?, row.get(3)?, row.get(4)?);
+        Ok((shelf(row)?, PostRow { seq, id, published }))
+    })
+}
+
 /// The address that the user once gave, if they did.
 pub fn given_address(conn: &Connection, subscription: SubscriptionId) -> Result<Option<String>> {
     let sql = "SELECT iif(ever_direct, url, NULL)
@@ -140,6 +155,13 @@ pub fn with_key(
         .take(MOST_ALIKE)
         .find(|seq| seq.as_ref().map_or(true, |&seq| among.contains(seq)))
         .transpose()
+}
+
+/// Whether several of the feed's posts have, or had, the key.
+pub fn is_shared(conn: &Connection, feed: FeedId, key: i64) -> Result<bool> {
+    let sql = "SELECT count(*) > 1
+               FROM (SELECT 1 FROM post_keys WHERE feed_id = ?1 AND key = ?2 LIMIT 2)";
+    conn.value(sql, (feed, key))
 }
 
 fn shelf(row: &Row) -> Result<Shelf> {

@@ -4,11 +4,11 @@ use roarfeed::time::Timestamp;
 use serde_json::json;
 
 use super::{
-    ended, folders,
+    ended, export, folders,
     history::{History, POSTS},
     import_account,
     mock::{Entry, Mock, PASSWORD},
-    posts, start_account,
+    posts, start_account, upload,
 };
 use crate::harness::{Instance, Item, Publisher, Server};
 
@@ -76,6 +76,25 @@ async fn a_roarfeed_account_moves_in_by_the_command_line_and_its_password_is_not
         written.extend(std::fs::read(server.path(file)).unwrap());
     }
     assert!(!String::from_utf8_lossy(&written).contains(old.token()));
+}
+
+#[tokio::test]
+async fn an_account_and_its_export_double_no_post_or_label_in_either_order() {
+    let old = History::start().await;
+    // Apps are shown this one as `News (label)`, as a folder has its name.
+    old.ann.patch("/labels/1", json!({ "name": "News" })).await;
+    let (file, expected) = (export(&old.ann).await, posts(&old.ann).await);
+    let server = Server::start().await;
+    let (bea, cal) = (server.user("bea").await, server.user("cal").await);
+
+    upload(&bea, file.clone()).await;
+    for user in [&bea, &cal] {
+        import_account(user, &old.server.address, "ann", old.token()).await;
+    }
+    assert_eq!(posts(&bea).await, expected);
+    let before = posts(&cal).await;
+    upload(&cal, file).await;
+    assert_eq!(posts(&cal).await, before);
 }
 
 #[tokio::test]

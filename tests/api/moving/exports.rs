@@ -216,6 +216,9 @@ async fn an_export_holds_no_address_that_only_a_group_gave() {
     );
     assert!(export(&ann).await.contains("hunter2"));
     assert_eq!(upload(&bea, file.clone()).await["posts_added"], 0);
+    bea.delete(&format!("/groups/{group}/members/bea")).await;
+    upload(&bea, file.clone()).await;
+    assert_eq!(posts(&bea).await, ["paid: Liked *"]);
 
     let cal = server.user("cal").await;
     upload(&cal, file).await;
@@ -253,6 +256,36 @@ async fn lookalikes_stay_apart_over_many_batches_and_a_cut_off_file_is_resumed()
         (600, 400)
     );
     assert_eq!(post_records(&ann).await.len(), 600);
+}
+
+#[tokio::test]
+async fn a_recurring_notice_is_not_taken_for_its_earlier_posts() {
+    let (server, publisher) = (Server::start().await, Publisher::start().await);
+    let today = Item::new("Closed", 9);
+    let url = publisher.publish("notices", std::slice::from_ref(&today));
+    let notice = |hour| {
+        let (link, published) = (format!("{url}/Closed"), Item::time(hour));
+        json!({ "post": { "title": "Closed", "url": link, "published": published, "read": true, "content": today.html } })
+    };
+    let records = [
+        json!({ "roarfeed": { "version": 1 } }),
+        json!({ "tree": [{ "url": url }] }),
+        json!({ "feed": { "url": url } }),
+        notice(0),
+        notice(1),
+        json!({ "end": {} }),
+    ];
+    let file = String::from_iter(records.iter().map(|record| format!("{record}\n")));
+
+    // Ann's import comes before the feed's first poll, and Bea's after it.
+    for name in ["ann", "bea"] {
+        let user = server.user(name).await;
+        upload(&user, file.clone()).await;
+        server.refresh().await;
+        let published = async |query| strings(&user.posts(query).await, "published");
+        assert_eq!(published("").await, [9, 1, 0].map(Item::time), "{name}");
+        assert_eq!(published("status=unread").await, [Item::time(9)], "{name}");
+    }
 }
 
 #[tokio::test]
