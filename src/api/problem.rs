@@ -11,6 +11,7 @@ use axum::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::extract::Json;
 use crate::error::{DiskFault, Error};
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -62,7 +63,7 @@ impl Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let content_type = [(header::CONTENT_TYPE, "application/problem+json")];
-        (self.status, content_type, axum::Json(self)).into_response()
+        (self.status, content_type, Json(self)).into_response()
     }
 }
 

@@ -7,12 +7,15 @@ use super::{library::Library, search::tallies::Tallies};
 use crate::{
     error::Result,
     ids::{FolderId, SearchId, SubscriptionId},
-    store::{Connection, posts},
+    store::{Connection, subscriptions},
     time::{DAY, Timestamp},
 };
 
 const WEEK: i64 = 7 * DAY;
-const WEEKS: i64 = 12;
+const WEEKS: usize = 12;
+
+/// How many posts were published in each recent week, oldest first.
+pub type Weeks = [u32; WEEKS];
 
 /// Unread posts. A folder covers its subtree, each subscription once.
 #[derive(Serialize, ToSchema)]
@@ -73,20 +76,17 @@ pub fn unread(library: &Library) -> Counts {
     }
 }
 
-/// How many posts each subscription published in each recent week, oldest first.
 pub fn posts_per_week(
     conn: &Connection,
     library: &Library,
     now: Timestamp,
-) -> Result<BTreeMap<SubscriptionId, Vec<u32>>> {
-    let mut posts = BTreeMap::<_, Vec<u32>>::new();
-    for subscription in library.active() {
-        let weeks = posts.entry(subscription.shown_as).or_default();
-        weeks.resize(WEEKS as usize, 0);
-        for (week, count) in (-WEEKS..).zip(weeks) {
-            let start = now.plus(week * WEEK);
-            *count += posts::count_between(conn, subscription.feed.id, start, start.plus(WEEK))?;
-        }
-    }
+) -> Result<BTreeMap<SubscriptionId, Weeks>> {
+    let start = now.plus(-WEEK * WEEKS as i64);
+    let empty = library.active().map(|it| (it.shown_as, Weeks::default()));
+    let mut posts = BTreeMap::from_iter(empty);
+    subscriptions::visit_published(conn, library.user, start, now, |id, time| {
+        let week = (time.0 - 1 - start.0) / WEEK;
+        posts.entry(id).or_default()[week as usize] += 1;
+    })?;
     Ok(posts)
 }

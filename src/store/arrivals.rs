@@ -77,6 +77,14 @@ pub fn time_of(conn: &Connection, id: PostId) -> Result<Option<Timestamp>> {
     conn.first(sql, [id], |row| row.get(0))
 }
 
+/// [`time_of`] for each of `ids`, in their order.
+pub fn times_of(conn: &Connection, ids: &[PostId]) -> Result<Vec<Option<Timestamp>>> {
+    let sql = "SELECT (SELECT arrived FROM arrivals WHERE first_id <= value
+                       ORDER BY first_id DESC LIMIT 1)
+               FROM json_each(?1)";
+    conn.all(sql, [serde_json::json!(ids)], |row| row.get(0))
+}
+
 /// The highest id that was given out by `time`. Bisects, which spares polls an index.
 pub fn last_id_by(conn: &Connection, time: Timestamp) -> Result<PostId> {
     let (mut low, mut high) = (0, last_id(conn)?.0);

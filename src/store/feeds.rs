@@ -1,11 +1,13 @@
 //! Feeds as their subscribers see them.
 
+use std::collections::HashMap;
+
 use roaring::RoaringBitmap;
-use rusqlite::{Connection, Result};
+use rusqlite::{Connection, Result, Row};
 
 use super::sql::{Sql, bitmap};
 use crate::{
-    ids::{FeedId, PostId},
+    ids::{FeedId, PostId, UserId},
     time::Timestamp,
 };
 
@@ -104,15 +106,15 @@ pub fn live_and_listed(conn: &Connection, id: FeedId) -> Result<(RoaringBitmap, 
 
 pub fn schedule(conn: &Connection, id: FeedId) -> Result<Schedule> {
     let sql = "SELECT last_poll, last_success, next_poll, gone FROM feeds WHERE id = ?1";
-    conn.prepare_cached(sql)?.query_row([id], |row| {
-        let (last_poll, last_success, next_poll, gone) = row.try_into()?;
-        Ok(Schedule {
-            last_poll,
-            last_success,
-            next_poll,
-            gone,
-        })
-    })
+    conn.prepare_cached(sql)?.query_row([id], schedule_in)
+}
+
+/// Of every feed that the user has a subscription to, retired or not.
+pub fn schedules(conn: &Connection, user: UserId) -> Result<HashMap<FeedId, Schedule>> {
+    let sql = "SELECT last_poll, last_success, next_poll, gone, feed_id
+               FROM subscriptions CROSS JOIN feeds f ON f.id = feed_id WHERE user_id = ?1";
+    let rows = conn.all(sql, [user], |row| Ok((row.get(4)?, schedule_in(row)?)))?;
+    Ok(HashMap::from_iter(rows))
 }
 
 pub fn changed_since(conn: &Connection, version: i64) -> Result<Vec<FeedId>> {
@@ -121,4 +123,14 @@ pub fn changed_since(conn: &Connection, version: i64) -> Result<Vec<FeedId>> {
         [version],
         |row| row.get(0),
     )
+}
+
+fn schedule_in(row: &Row) -> Result<Schedule> {
+    let (last_poll, last_success, next_poll, gone) = row.try_into()?;
+    Ok(Schedule {
+        last_poll,
+        last_success,
+        next_poll,
+        gone,
+    })
 }

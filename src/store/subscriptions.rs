@@ -2,7 +2,10 @@ use roaring::RoaringBitmap;
 use rusqlite::{Connection, Result, Row};
 
 use super::sql::{Sql, bitmap, blob};
-use crate::ids::{FeedId, PostId, SubscriptionId, UserId};
+use crate::{
+    ids::{FeedId, PostId, SubscriptionId, UserId},
+    time::Timestamp,
+};
 
 pub struct SubscriptionRow {
     pub id: SubscriptionId,
@@ -116,6 +119,23 @@ pub fn set_read(conn: &Connection, id: SubscriptionId, read: &RoaringBitmap) -> 
         (id, blob(read)),
     )
     .map(drop)
+}
+
+/// Visits the posts that the user follows, published after `from` up to and including `to`. Those of
+/// an archive come under the subscription that it is part of.
+pub fn visit_published(
+    conn: &Connection,
+    user: UserId,
+    from: Timestamp,
+    to: Timestamp,
+    mut visit: impl FnMut(SubscriptionId, Timestamp),
+) -> Result<()> {
+    let sql = "SELECT coalesce(part_of, s.id), published
+               FROM subscriptions s CROSS JOIN posts INDEXED BY posts_by_date USING (feed_id)
+               WHERE user_id = ?1 AND active AND published > ?2 AND published <= ?3";
+    conn.prepare_cached(sql)?
+        .query_map((user, from, to), |row| row.try_into())?
+        .try_for_each(|row| row.map(|(id, published)| visit(id, published)))
 }
 
 fn subscription(row: &Row) -> Result<SubscriptionRow> {

@@ -31,9 +31,15 @@ pub fn marked_since(
     Ok(marked)
 }
 
-/// `None` if it is time to look for one.
-pub fn has_icon(conn: &Connection, feed: FeedId, now: Timestamp) -> Result<Option<bool>> {
-    let sql = "SELECT media_type IS NOT NULL FROM icons
-               WHERE feed_id = ?1 AND (media_type IS NOT NULL OR expires > ?2)";
-    conn.first(sql, (feed, now), |row| row.get(0))
+/// Whether each of the user's feeds has an icon. Left out if it is time to look for one.
+pub fn have_icons(
+    conn: &Connection,
+    user: UserId,
+    now: Timestamp,
+) -> Result<HashMap<FeedId, bool>> {
+    let sql = "SELECT feed_id, media_type IS NOT NULL
+               FROM subscriptions CROSS JOIN icons USING (feed_id)
+               WHERE user_id = ?1 AND (media_type IS NOT NULL OR expires > ?2)";
+    let rows: Vec<(_, _)> = conn.all(sql, (user, now), |row| row.try_into())?;
+    Ok(HashMap::from_iter(rows))
 }

@@ -2,56 +2,78 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::future::try_join_all;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::Parts;
 use crate::{
     api::apps::{FlatLabels, Params, ShownFeed, shown_feeds},
     app::App,
     error::Result,
-    ids::{FolderId, UserId},
+    ids::{FolderId, SubscriptionId, UserId},
     polling::SiteIcon,
     reader::{library::Library, streams::Stream},
     store::{Connection, feeds, sync},
     time::Timestamp,
 };
 
-pub fn describe(
+/// The parts of a reply that `groups` and `feeds` ask for.
+#[derive(Serialize)]
+pub struct Tree<'a> {
+    feeds_groups: Vec<Members>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    groups: Option<Vec<Group>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    feeds: Option<Vec<Feed<'a>>>,
+}
+
+#[derive(Serialize)]
+struct Members {
+    group_id: FolderId,
+    /// Separated by commas.
+    feed_ids: String,
+}
+
+#[derive(Serialize)]
+struct Group {
+    id: FolderId,
+    title: String,
+}
+
+#[derive(Serialize)]
+struct Feed<'a> {
+    id: SubscriptionId,
+    /// 0 if there is none.
+    favicon_id: i64,
+    title: String,
+    url: String,
+    site_url: &'a str,
+    is_spark: u8,
+    last_updated_on_time: i64,
+}
+
+#[derive(Serialize)]
+pub struct Icon {
+    id: SubscriptionId,
+    data: String,
+}
+
+pub fn tree<'a>(
     conn: &Connection,
-    library: &Library,
+    library: &'a Library,
     params: &Params,
-    parts: &mut Parts,
-) -> Result<()> {
+) -> Result<Option<Tree<'a>>> {
     if !params.has("groups") && !params.has("feeds") {
-        return Ok(());
+        return Ok(None);
     }
     let shown = shown_feeds(conn, library)?;
-    let folders = FlatLabels::of(library).folders.into_iter();
-    let mut groups = Vec::from_iter(folders.map(|it| (it.id, it.name, it.subscriptions)));
-    // ReadYou fails on a feed that is in no group.
-    let root = library.tree.root();
-    let stand_in = shown.iter().filter(|it| it.feed.is_none()).map(|it| it.id);
-    let unfiled = Vec::from_iter(root.subscriptions().chain(stand_in));
-    if !unfiled.is_empty() {
-        groups.push((root.id, "Unfiled".into(), unfiled));
-    }
-
-    let members = groups.iter().map(|(id, _, feeds)| {
-        let feeds = Vec::from_iter(feeds.iter().map(ToString::to_string));
-        json!({ "group_id": id, "feed_ids": feeds.join(",") })
-    });
-    parts.insert("feeds_groups".into(), members.collect());
-    if params.has("groups") {
-        let groups = groups
-            .iter()
-            .map(|(id, title, _)| json!({ "id": id, "title": title }));
-        parts.insert("groups".into(), groups.collect());
-    }
-    if params.has("feeds") {
-        let feeds = shown.iter().map(|shown| feed(conn, shown));
-        parts.insert("feeds".into(), feeds.collect::<Result<_>>()?);
-    }
-    Ok(())
+    let (groups, feeds_groups) = groups(library, &shown);
+    let feeds = params
+        .has("feeds")
+        .then(|| feeds(conn, library.user, shown));
+    Ok(Some(Tree {
+        feeds_groups,
+        groups: params.has("groups").then_some(groups),
+        feeds: feeds.transpose()?,
+    }))
 }
 
 pub fn group_stream(library: &Library, id: i64) -> Stream {
@@ -63,8 +85,7 @@ pub fn group_stream(library: &Library, id: i64) -> Stream {
     }
 }
 
-/// Each under its subscription's id.
-pub async fn icons(app: &App, user: UserId) -> Result<Value> {
+pub async fn icons(app: &App, user: UserId) -> Result<Vec<Icon>> {
     let feeds = app.reader.view(user, |_, library| {
         let shown = library.active().filter(|it| it.id == it.shown_as);
         Ok(Vec::from_iter(shown.map(|it| (it.id, it.feed.id))))
@@ -78,24 +99,46 @@ pub async fn icons(app: &App, user: UserId) -> Result<Value> {
             icon.media_type,
             BASE64_STANDARD.encode(icon.bytes)
         );
-        Ok(Some(json!({ "id": id, "data": data })))
+        Ok(Some(Icon { id, data }))
     });
     Ok(try_join_all(icons).await?.into_iter().flatten().collect())
 }
 
-fn feed(conn: &Connection, shown: &ShownFeed) -> Result<Value> {
-    let (mut icon, mut updated) = (None, None);
-    if let Some(feed) = shown.feed {
-        icon = sync::has_icon(conn, feed, Timestamp::now())?;
-        updated = feeds::schedule(conn, feed)?.last_success;
+fn groups(library: &Library, shown: &[ShownFeed]) -> (Vec<Group>, Vec<Members>) {
+    let folders = FlatLabels::of(library).folders.into_iter();
+    let mut groups = Vec::from_iter(folders.map(|it| (it.id, it.name, it.subscriptions)));
+    // ReadYou fails on a feed that is in no group.
+    let root = library.tree.root();
+    let stand_in = shown.iter().filter(|it| it.feed.is_none()).map(|it| it.id);
+    let unfiled = Vec::from_iter(root.subscriptions().chain(stand_in));
+    if !unfiled.is_empty() {
+        groups.push((root.id, "Unfiled".into(), unfiled));
     }
-    Ok(json!({
-        "id": shown.id,
-        "favicon_id": if icon == Some(true) { shown.id.0 } else { 0 },
-        "title": shown.title,
-        "url": shown.url,
-        "site_url": shown.site_url,
-        "is_spark": 0,
-        "last_updated_on_time": updated.map_or(0, |time| time.0),
-    }))
+    let parts = groups.into_iter().map(|(id, title, feeds)| {
+        let members = Members {
+            group_id: id,
+            feed_ids: Vec::from_iter(feeds.iter().map(ToString::to_string)).join(","),
+        };
+        (Group { id, title }, members)
+    });
+    parts.unzip()
+}
+
+fn feeds<'a>(conn: &Connection, user: UserId, shown: Vec<ShownFeed<'a>>) -> Result<Vec<Feed<'a>>> {
+    let have_icons = sync::have_icons(conn, user, Timestamp::now())?;
+    let schedules = feeds::schedules(conn, user)?;
+    let feeds = shown.into_iter().map(|shown| {
+        let has_icon = shown.feed.and_then(|feed| have_icons.get(&feed)) == Some(&true);
+        let updated = shown.feed.and_then(|feed| schedules[&feed].last_success);
+        Feed {
+            id: shown.id,
+            favicon_id: if has_icon { shown.id.0 } else { 0 },
+            title: shown.title,
+            url: shown.url,
+            site_url: shown.site_url,
+            is_spark: 0,
+            last_updated_on_time: updated.map_or(0, |time| time.0),
+        }
+    });
+    Ok(feeds.collect())
 }

@@ -7,17 +7,14 @@ mod marks;
 use std::sync::Arc;
 
 use axum::{
-    Extension, Json,
+    Extension,
     extract::{Request, State},
     response::{IntoResponse, Response},
 };
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
-use super::{
-    apps::{self, Params},
-    visitor::Visitor,
-};
+use super::{apps::Params, extract::Json, visitor::Visitor};
 use crate::{
     accounts::apps::Proof,
     app::App,
@@ -28,8 +25,6 @@ use crate::{
 };
 
 const API_VERSION: u8 = 3;
-
-type Parts = Map<String, Value>;
 
 pub async fn serve(
     State(app): State<Arc<App>>,
@@ -56,55 +51,53 @@ struct Reply<'a> {
     api_version: u8,
     auth: u8,
     last_refreshed_on_time: i64,
+    #[serde(flatten)]
+    tree: Option<feeds::Tree<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    favicons: Option<Vec<feeds::Icon>>,
+    /// Roarfeed has no "hot links".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    links: Option<[(); 0]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unread_item_ids: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    saved_item_ids: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total_items: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     items: Option<Vec<items::Item<'a>>>,
-    #[serde(flatten)]
-    parts: Parts,
 }
 
 async fn answer(app: &App, bearer: &Bearer, params: &Params) -> Result<Response> {
     let changed = marks::apply(app, bearer, params).await?;
-    let mut parts = Parts::new();
-    if params.has("favicons") {
-        parts.insert("favicons".into(), feeds::icons(app, bearer.user.id).await?);
-    }
-    if params.has("links") {
-        parts.insert("links".into(), json!([]));
-    }
+    let favicons = match params.has("favicons") {
+        true => Some(feeds::icons(app, bearer.user.id).await?),
+        false => None,
+    };
     let view = app.reader.view(bearer.user.id, |conn, library| {
-        let numberings = &app.reader.numberings;
-        feeds::describe(conn, library, params, &mut parts)?;
-        for (name, stream) in [
-            ("unread_item_ids", Stream::Unread),
-            ("saved_item_ids", Stream::Starred),
-        ] {
-            if params.has(name) || changed == Some(stream) {
-                let ids = items::ids(conn, library, numberings, stream)?;
-                parts.insert(name.into(), ids.into());
-            }
-        }
-        let mut posts = Vec::new();
-        if params.has("items") {
-            let total: u64 = library.active().map(|each| each.feed.live.len()).sum();
-            parts.insert("total_items".into(), total.into());
+        let (numberings, texts) = (&app.reader.numberings, &app.reader.texts);
+        let ids = |name, stream| {
+            let is_wanted = params.has(name) || changed == Some(stream);
+            is_wanted.then(|| items::ids(conn, library, numberings, stream))
+        };
+        let (has_items, mut posts) = (params.has("items"), Vec::new());
+        if has_items {
             let page = items::page(conn, library, numberings, params)?;
-            posts.extend(posts::with_texts(
-                conn,
-                &app.reader.texts,
-                page,
-                Detail::Content,
-            )?);
+            posts.extend(posts::with_texts(conn, texts, page, Detail::Content)?);
         }
         let reply = Reply {
             api_version: API_VERSION,
             auth: 1,
             last_refreshed_on_time: Timestamp::now().0,
-            items: params
-                .has("items")
-                .then(|| posts.iter().map(items::Item::new).collect()),
-            parts,
+            tree: feeds::tree(conn, library, params)?,
+            favicons,
+            links: params.has("links").then_some([]),
+            unread_item_ids: ids("unread_item_ids", Stream::Unread).transpose()?,
+            saved_item_ids: ids("saved_item_ids", Stream::Starred).transpose()?,
+            total_items: has_items.then(|| library.active().map(|it| it.feed.live.len()).sum()),
+            items: has_items.then(|| posts.iter().map(items::Item::new).collect()),
         };
-        apps::json_with_posts(&reply, &posts)
+        Ok(Json(reply).into_response())
     });
     view.await
 }

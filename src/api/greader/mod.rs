@@ -1,6 +1,7 @@
 //! The Google Reader API, as its apps speak it. `docs/apps.md` describes it.
 
 mod atom;
+mod counts;
 mod icons;
 mod items;
 mod lists;
@@ -12,7 +13,7 @@ mod tags;
 use std::{net::IpAddr, sync::Arc};
 
 use axum::{
-    Extension, Json,
+    Extension,
     extract::{Request, State},
     http::{HeaderMap, Method, StatusCode, header},
     response::{IntoResponse, Response},
@@ -20,7 +21,7 @@ use axum::{
 use percent_encoding::percent_decode_str;
 use serde_json::json;
 
-use super::{apps::Params, problem::Problem, visitor::Visitor};
+use super::{apps::Params, extract::Json, problem::Problem, visitor::Visitor};
 use crate::{
     accounts::apps::Proof,
     app::App,
@@ -94,7 +95,7 @@ async fn route(call: &Call<'_>, path: &str, is_post: bool) -> Result<Response> {
         "tag/list" => return lists::tags(call).await,
         "subscription/list" => return lists::subscriptions(call).await,
         "subscription/export" => return subscriptions::export(call).await,
-        "unread-count" => return lists::unread_counts(call).await,
+        "unread-count" => return counts::unread(call).await,
         "stream/items/ids" => return items::ids(call).await,
         "stream/items/contents" => return items::with_ids(call).await,
         "subscription/quickadd" if is_post => return subscriptions::quick_add(call).await,

@@ -1,7 +1,6 @@
 //! Subscribing, filing and unsubscribing.
 
 use axum::{
-    Json,
     body::Bytes,
     extract::{DefaultBodyLimit, FromRequest, Request},
     http::header,
@@ -16,7 +15,7 @@ use super::{
     tags,
 };
 use crate::{
-    api::problem::Problem,
+    api::{extract::Json, problem::Problem},
     app::App,
     error::{Error, Result},
     ids::{FolderId, SubscriptionId},

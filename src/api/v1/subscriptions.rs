@@ -15,7 +15,10 @@ use crate::{
     error::Result,
     ids::{FolderId, SubscriptionId, UserId},
     reader::{counts, library, subscriptions, undo},
-    store::{self, Connection, feeds},
+    store::{
+        self, Connection,
+        feeds::{self, Schedule},
+    },
     time::Timestamp,
 };
 
@@ -65,13 +68,13 @@ pub struct Subscriptions {
 #[utoipa::path(get, path = "/subscriptions", responses((status = OK, body = Subscriptions)))]
 pub async fn list_subscriptions(app: State, caller: Caller) -> Result<Json<Subscriptions>> {
     let view = app.reader.view(caller.user.id, |conn, library| {
+        let (schedules, now) = (feeds::schedules(conn, library.user)?, Timestamp::now());
         let mut folders = library.tree.folders_by_subscription();
         let listed = library.tree.subscriptions().into_iter().map(|id| {
-            Subscription::new(
-                conn,
-                library.subscription(id)?,
-                folders.remove(&id).unwrap_or_default(),
-            )
+            let subscription = library.subscription(id)?;
+            let schedule = &schedules[&subscription.feed.id];
+            let folders = folders.remove(&id).unwrap_or_default();
+            Ok(Subscription::new(subscription, schedule, folders, now))
         });
         Ok(Json(Subscriptions {
             subscriptions: listed.collect::<Result<_>>()?,
@@ -219,7 +222,7 @@ pub async fn position_subscription(
 pub struct Activity {
     /// By subscription, the posts published in each of the last 12 weeks, oldest first.
     #[schema(value_type = BTreeMap<String, Vec<u32>>)]
-    weeks: BTreeMap<SubscriptionId, Vec<u32>>,
+    weeks: BTreeMap<SubscriptionId, counts::Weeks>,
 }
 
 /// Count each subscription's posts per week
@@ -236,21 +239,24 @@ pub async fn activity(app: State, caller: Caller) -> Result<Json<Activity>> {
 
 pub async fn describe(app: &App, user: UserId, id: SubscriptionId) -> Result<Subscription> {
     let view = app.reader.view(user, |conn, library| {
+        let subscription = library.subscription(id)?;
+        let schedule = feeds::schedule(conn, subscription.feed.id)?;
         let folders = library.tree.folders_by_subscription().remove(&id);
-        Subscription::new(conn, library.subscription(id)?, folders.unwrap_or_default())
+        let (folders, now) = (folders.unwrap_or_default(), Timestamp::now());
+        Ok(Subscription::new(subscription, &schedule, folders, now))
     });
     view.await
 }
 
 impl Subscription {
     fn new(
-        conn: &Connection,
         subscription: &library::Subscription,
+        schedule: &Schedule,
         folder_ids: Vec<FolderId>,
-    ) -> Result<Self> {
+        now: Timestamp,
+    ) -> Self {
         let feed = &subscription.feed;
-        let schedule = feeds::schedule(conn, feed.id)?;
-        Ok(Self {
+        Self {
             id: subscription.id,
             url: feed.about.url.clone(),
             title: subscription.title(),
@@ -262,8 +268,8 @@ impl Subscription {
             moved: feed.about.moved,
             last_poll: schedule.last_poll,
             last_success: schedule.last_success,
-            next_poll: (!schedule.gone).then(|| schedule.next_poll.max(Timestamp::now())),
+            next_poll: (!schedule.gone).then(|| schedule.next_poll.max(now)),
             last_post: feed.newest,
-        })
+        }
     }
 }

@@ -9,7 +9,7 @@ use roaring::RoaringBitmap;
 pub use self::listing::{Listed, Query};
 use super::{
     labels::LabelRef,
-    library::{Library, Subscription},
+    library::Library,
     marks::{self, Bounds},
     posts::Located,
     selection::{Matched, Selection, Status, visible},
@@ -107,9 +107,10 @@ pub fn read_posts(
     mark_undoably(conn, library, unread, None, token)
 }
 
-/// When the subscription's latest post reached its user. `None` if none has.
-pub fn last_arrival(conn: &Connection, subscription: &Subscription) -> Result<Option<Timestamp>> {
-    Ok(arrivals::time_of(conn, subscription.last_id())?)
+/// When each subscription's latest post reached its user, in the library's order. `None` if none has.
+pub fn last_arrivals(conn: &Connection, library: &Library) -> Result<Vec<Option<Timestamp>>> {
+    let ids = Vec::from_iter(library.subscriptions.iter().map(|it| it.last_id()));
+    Ok(arrivals::times_of(conn, &ids)?)
 }
 
 fn mark_undoably(
