@@ -1,7 +1,7 @@
-use rusqlite::{Connection, Result, Row, ToSql, types::ToSqlOutput};
+use rusqlite::{Connection, Result, Row};
 
 use super::{
-    sql::Sql,
+    sql::{Sql, stored_as_text},
     users::{self, User},
 };
 use crate::{
@@ -14,6 +14,8 @@ pub enum Kind {
     Token,
     Session,
 }
+
+stored_as_text!(Kind { Token = "token", Session = "session" });
 
 #[derive(Clone, Debug)]
 pub struct Credential {
@@ -121,13 +123,4 @@ fn bearer_in(row: &Row) -> Result<Bearer> {
         credential: row.get(3)?,
         last_used: row.get(4)?,
     })
-}
-
-impl ToSql for Kind {
-    fn to_sql(&self) -> Result<ToSqlOutput<'_>> {
-        Ok(match self {
-            Self::Token => "token".into(),
-            Self::Session => "session".into(),
-        })
-    }
 }

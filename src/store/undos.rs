@@ -1,11 +1,8 @@
-use rusqlite::{
-    Connection, Result, ToSql,
-    types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
-};
+use rusqlite::{Connection, Result};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::sql::Sql;
+use super::sql::{Sql, stored_as_text};
 use crate::{
     ids::{CredentialId, UndoId, UserId},
     time::Timestamp,
@@ -33,6 +30,14 @@ pub enum ActionKind {
     DeleteLabel,
     ApplyRule,
 }
+
+stored_as_text!(ActionKind {
+    MarkRead = "mark-read",
+    Unsubscribe = "unsubscribe",
+    DeleteFolder = "delete-folder",
+    DeleteLabel = "delete-label",
+    ApplyRule = "apply-rule",
+});
 
 /// `kind` is `None` for an action that changed nothing.
 pub fn insert(
@@ -125,38 +130,4 @@ pub fn take(
         let (steps, at, by_app) = row.try_into()?;
         Ok(Taken { steps, at, by_app })
     })
-}
-
-impl ActionKind {
-    const ALL: [Self; 5] = [
-        Self::MarkRead,
-        Self::Unsubscribe,
-        Self::DeleteFolder,
-        Self::DeleteLabel,
-        Self::ApplyRule,
-    ];
-
-    fn as_str(self) -> &'static str {
-        match self {
-            Self::MarkRead => "mark-read",
-            Self::Unsubscribe => "unsubscribe",
-            Self::DeleteFolder => "delete-folder",
-            Self::DeleteLabel => "delete-label",
-            Self::ApplyRule => "apply-rule",
-        }
-    }
-}
-
-impl ToSql for ActionKind {
-    fn to_sql(&self) -> Result<ToSqlOutput<'_>> {
-        Ok(self.as_str().into())
-    }
-}
-
-impl FromSql for ActionKind {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        let name = value.as_str()?;
-        let kind = Self::ALL.into_iter().find(|kind| kind.as_str() == name);
-        kind.ok_or(FromSqlError::InvalidType)
-    }
 }
