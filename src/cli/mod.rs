@@ -5,8 +5,10 @@ mod memory;
 mod moving;
 #[cfg(unix)]
 mod packaged;
+mod passwords;
 mod polling;
 mod serve;
+mod signals;
 mod tokens;
 mod upkeep;
 mod users;
@@ -107,7 +109,7 @@ pub async fn run() -> anyhow::Result<()> {
     cli.polling.check()?;
     let open = || Store::open(&database).map(|store| App::new(store, cli.polling));
     memory::keep_trimmed();
-    upkeep::survive_file_size_limit()?;
+    signals::survive_file_size_limit()?;
     match command {
         Command::Serve => {
             let app = open()?;

@@ -1,15 +1,15 @@
 use std::{
     fs::File,
-    io::{self, IsTerminal, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::print;
+use super::{passwords, print};
 use crate::{
     app::App,
     ids::UserId,
@@ -51,7 +51,9 @@ pub async fn import(app: &App, import: Import) -> anyhow::Result<()> {
     let user = app.accounts.named(&import.user).await?.id;
     let source = match (&import.from, &import.login) {
         (Some(address), Some(name)) => {
-            Account::open(app, address, name, &password(import.password_stdin)?).await?
+            let password =
+                passwords::existing(import.password_stdin, "Password in the other reader: ")?;
+            Account::open(app, address, name, &password).await?
         }
         _ => open(app, user, &import.file.unwrap_or_default()).await?,
     };
@@ -102,19 +104,6 @@ async fn open(app: &App, user: UserId, path: &Path) -> anyhow::Result<Source> {
     let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
     let length = file.metadata()?.len();
     Ok(moving::file(app, user, file, Some(length)).await?)
-}
-
-fn password(from_stdin: bool) -> anyhow::Result<String> {
-    if from_stdin {
-        return super::users::password_on_stdin();
-    }
-    ensure!(
-        io::stdin().is_terminal(),
-        "there is no terminal to ask on: use --password-stdin"
-    );
-    Ok(rpassword::prompt_password(
-        "Password in the other reader: ",
-    )?)
 }
 
 fn posts_in(summary: &Summary) -> usize {

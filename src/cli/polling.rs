@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 
-use super::{print, progress_bar, serve::stop_on_signal};
+use super::{print, progress_bar, signals::stop_on_signal};
 use crate::{app::App, reader::search::indexer};
 
 /// The pages that `refresh` does not reach in this time stay queued.

@@ -3,9 +3,8 @@ use std::{net::SocketAddr, path::Path, sync::Arc};
 use anyhow::Context;
 use clap::{Args, builder::BoolishValueParser};
 use tokio::net::TcpListener;
-use tokio_util::sync::CancellationToken;
 
-use super::print;
+use super::{print, signals::stop_on_signal};
 use crate::{api, app::App, reader::search::indexer};
 
 #[derive(Args)]
@@ -75,30 +74,6 @@ pub async fn run(app: Arc<App>, database: &Path, settings: Settings) -> anyhow::
 async fn listen(address: &str, variable: &str) -> anyhow::Result<TcpListener> {
     let listener = TcpListener::bind(address).await;
     listener.with_context(|| format!("cannot listen on {address} (see {variable})"))
-}
-
-/// Listens from this call on, so that no signal can fall between start-up and the wait for one.
-#[cfg(unix)]
-pub fn stop_on_signal(stopping: CancellationToken) -> std::io::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-    for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
-        let (mut signals, stopping) = (signal(kind)?, stopping.clone());
-        tokio::spawn(async move {
-            signals.recv().await;
-            stopping.cancel();
-        });
-    }
-    Ok(())
-}
-
-#[cfg(windows)]
-pub fn stop_on_signal(stopping: CancellationToken) -> std::io::Result<()> {
-    let mut signals = tokio::signal::windows::ctrl_c()?;
-    tokio::spawn(async move {
-        signals.recv().await;
-        stopping.cancel();
-    });
-    Ok(())
 }
 
 /// Browsers do not open 0.0.0.0.

@@ -88,13 +88,6 @@ pub async fn prune(store: &Store, retention: Retention, prune: Prune) -> anyhow:
     })
 }
 
-/// Makes a write past the limit on file size fail, where it would otherwise end the process.
-pub fn survive_file_size_limit() -> std::io::Result<()> {
-    #[cfg(unix)]
-    drop(tokio::signal::unix::signal(libc::SIGXFSZ.into())?);
-    Ok(())
-}
-
 /// The faults of one moment, and the remedies that are safe to try.
 fn inspect(database: &Path) -> anyhow::Result<(Vec<Fault>, BTreeSet<Remedy>)> {
     let (mut conn, is_current) = store::open_as_it_is(database)?;

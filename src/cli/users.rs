@@ -1,9 +1,7 @@
-use std::io::{self, IsTerminal};
-
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::{Args, Subcommand};
 
-use super::print;
+use super::{passwords, print};
 use crate::app::App;
 
 #[derive(Subcommand)]
@@ -44,7 +42,7 @@ pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
             admin,
             password,
         } => {
-            let password = password.read()?;
+            let password = passwords::new(password.password_stdin)?;
             let name = accounts.add(&name, password.as_deref(), admin).await?.name;
             match password {
                 Some(_) => eprintln!("Added {name}."),
@@ -64,9 +62,8 @@ pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
         }
         Command::Passwd { name, password } => {
             let user = accounts.named(&name).await?;
-            let password = password
-                .read()?
-                .context("there is no terminal to ask on: use --password-stdin")?;
+            let password =
+                passwords::new(password.password_stdin)?.context(passwords::NOBODY_TO_ASK)?;
             accounts.set_password(user.id, &password, None).await?;
             eprintln!("Changed the password of {}.", user.name);
         }
@@ -77,29 +74,4 @@ pub async fn run(app: &App, command: Command) -> anyhow::Result<()> {
         }
     }
     Ok(())
-}
-
-impl Password {
-    /// `None` if there is nobody to ask.
-    fn read(&self) -> anyhow::Result<Option<String>> {
-        if self.password_stdin {
-            return password_on_stdin().map(Some);
-        }
-        if !io::stdin().is_terminal() {
-            return Ok(None);
-        }
-        let password = rpassword::prompt_password("Password: ")?;
-        ensure!(
-            password == rpassword::prompt_password("Again: ")?,
-            "the two passwords differ"
-        );
-        Ok(Some(password))
-    }
-}
-
-pub fn password_on_stdin() -> anyhow::Result<String> {
-    let line = io::stdin().lines().next().transpose();
-    Ok(line
-        .context("cannot read the password")?
-        .unwrap_or_default())
 }

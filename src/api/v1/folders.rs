@@ -2,7 +2,7 @@ use axum::http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{State, groups::expected_version, marks::Undoable};
+use super::{State, if_match, marks::Undoable};
 use crate::{
     api::{
         auth::Caller,
@@ -13,9 +13,8 @@ use crate::{
     ids::{FolderId, GroupId, SubscriptionId, UserId},
     reader::{
         folders::{self, Contents, Edit},
-        groups, tree, undo,
+        tree, undo,
     },
-    store::Connection,
     time::Timestamp,
 };
 
@@ -106,7 +105,7 @@ pub async fn create_folder(
     Json(new): Json<NewFolder>,
 ) -> Result<(StatusCode, Json<Folder>)> {
     let user = caller.user.id;
-    let id = change(&app, user, &headers, |conn| {
+    let id = if_match::arrange(&app, user, &headers, |conn| {
         folders::create(conn, user, new.parent_id, &new.name)
     })
     .await?;
@@ -140,7 +139,7 @@ pub async fn edit_folder(
         parent: edit.parent_id,
         before: edit.before_id,
     };
-    change(&app, user, &headers, |conn| {
+    if_match::arrange(&app, user, &headers, |conn| {
         folders::edit(conn, user, id, &edit)
     })
     .await?;
@@ -168,27 +167,12 @@ pub async fn delete_folder(
         Some(true) => Contents::Unsubscribe,
         _ => Contents::HandToParent,
     };
-    let undo = change(&app, user, &headers, |conn| {
+    let undo = if_match::arrange(&app, user, &headers, |conn| {
         let action = folders::delete(conn, user, id, contents, Timestamp::now())?;
         undo::credit(conn, action, caller.credential)
     })
     .await?;
     Ok(Json(Undoable { undo }))
-}
-
-/// Honours `If-Match` if `work` edits a group's folder.
-pub(super) async fn change<T>(
-    app: &App,
-    user: UserId,
-    headers: &HeaderMap,
-    work: impl FnOnce(&Connection) -> Result<T>,
-) -> Result<T> {
-    let version = expected_version(headers)?;
-    let checked = |conn: &Connection| {
-        let result = work(conn)?;
-        groups::refuse_stale_edits(conn, version).map(|()| result)
-    };
-    app.reader.arrange(user, checked).await
 }
 
 async fn describe(app: &App, user: UserId, id: FolderId) -> Result<Folder> {

@@ -5,14 +5,14 @@ use axum::{
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::State;
+use super::{State, if_match::expected_version};
 use crate::{
     api::{
         auth::Caller,
         extract::{Json, Path},
     },
     app::App,
-    error::{Error, Result},
+    error::Result,
     ids::{FolderId, GroupId, UserId},
     reader::groups::{self, Request},
     store::{
@@ -215,14 +215,6 @@ fn request(caller: &Caller, group: GroupId, headers: &HeaderMap) -> Result<Reque
         group,
         version: expected_version(headers)?,
     })
-}
-
-pub(super) fn expected_version(headers: &HeaderMap) -> Result<Option<i64>> {
-    let tag = headers.get(header::IF_MATCH).filter(|&tag| tag != "*");
-    // Proxies that compress a reply make its tag a weak one.
-    let number = |tag: &str| tag.trim_start_matches("W/").trim_matches('"').parse().ok();
-    tag.map(|tag| tag.to_str().ok().and_then(number).ok_or(Error::Stale))
-        .transpose()
 }
 
 async fn describe(app: &App, user: UserId, id: GroupId) -> Result<impl IntoResponse + use<>> {

@@ -5,6 +5,7 @@ mod document;
 mod events;
 mod folders;
 mod groups;
+mod if_match;
 mod labels;
 mod marks;
 mod moving;

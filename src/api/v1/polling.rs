@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::{
     State,
-    groups::expected_version,
+    if_match::expected_version,
     subscriptions::{MAX_FOLDERS, Subscription, describe},
 };
 use crate::{

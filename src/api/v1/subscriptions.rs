@@ -5,7 +5,7 @@ use roarfeed_worker::opml::MAX_FEEDS;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{State, folders::change, marks::Undoable};
+use super::{State, if_match, marks::Undoable};
 use crate::{
     api::{
         auth::Caller,
@@ -108,7 +108,7 @@ pub async fn edit_subscription(
         edit.folder_ids.as_ref().map_or(0, Vec::len),
     )?;
     let user = caller.user.id;
-    let edited = change(&app, user, &headers, |conn| {
+    let edited = if_match::arrange(&app, user, &headers, |conn| {
         subscriptions::get(conn, user, id)?;
         if let Some(title) = &edit.title {
             subscriptions::rename(conn, user, id, title.as_deref())?;
@@ -152,7 +152,7 @@ pub async fn unsubscribe_many(
 ) -> Result<Json<Undoable>> {
     at_most(MAX_FEEDS, "subscriptions", body.ids.len())?;
     let user = caller.user.id;
-    let undo = change(&app, user, &headers, |conn| {
+    let undo = if_match::arrange(&app, user, &headers, |conn| {
         let action = subscriptions::unsubscribe(conn, user, &body.ids, Timestamp::now())?;
         undo::credit(conn, action, caller.credential)
     })
@@ -189,7 +189,9 @@ pub async fn move_subscriptions(
             .iter()
             .try_for_each(|&id| subscriptions::set_folders(conn, user, id, &body.folder_ids))
     };
-    change(&app, user, &headers, file).await.map(|()| NoContent)
+    if_match::arrange(&app, user, &headers, file)
+        .await
+        .map(|()| NoContent)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -213,7 +215,7 @@ pub async fn position_subscription(
     let user = caller.user.id;
     let reorder =
         |conn: &Connection| subscriptions::reorder(conn, user, id, to.folder_id, to.before_id);
-    change(&app, user, &headers, reorder)
+    if_match::arrange(&app, user, &headers, reorder)
         .await
         .map(|()| NoContent)
 }
