@@ -1,19 +1,20 @@
-//! Roarfeed's server. Dependencies point one way: `api` and `cli` → `reader` and `accounts` → `store`.
+//! Roarfeed's server. `docs/architecture.md` has the map. What is public here is so for the binary,
+//! the demo, the tests and the benchmarks.
 
-pub mod accounts;
+mod accounts;
 pub mod api;
 pub mod app;
 mod cache;
 pub mod cli;
 pub mod error;
-pub mod html;
+mod html;
 pub mod ids;
-pub mod moving;
+mod moving;
 mod names;
 pub mod polling;
-pub mod quota;
+mod quota;
 pub mod reader;
 pub mod store;
 pub mod time;
-pub mod traffic;
-pub mod upkeep;
+mod traffic;
+mod upkeep;

@@ -31,7 +31,7 @@ pub async fn report(app: &App) -> Result<Response> {
         ),
         (
             "poll_delay_seconds",
-            "How late the latest poll is",
+            "How long the most overdue feed has waited",
             census.poll_delay,
         ),
         ("database_bytes", "The database's size", census.bytes),

@@ -10,7 +10,7 @@ mod metrics;
 mod problem;
 mod server;
 mod settings;
-pub mod v1;
+pub(crate) mod v1;
 mod visitor;
 
 use std::{sync::Arc, time::Instant};

@@ -69,7 +69,7 @@ export function askSearch(saved) {
 }
 
 /** @param {SavedSearch} search */
-export function markSearchRead({ q }) {
+function markSearchRead({ q }) {
   const request = () => api("POST /posts/mark-read", { body: { q } });
   return offerUndo(
     undoableChange(() => () => {}, request).then(({ marked, undo }) => ({
@@ -80,7 +80,7 @@ export function markSearchRead({ q }) {
 }
 
 /** @param {SavedSearch} search */
-export async function deleteSearch({ id, name, q, parent_id }) {
+async function deleteSearch({ id, name, q, parent_id }) {
   const undo = () => api("POST /searches", { body: { name, q, parent_id } }).then(catchUp);
   if (route.name === "search" && route.id === id) go("#/", { replace: true });
   const deleted = api("DELETE /searches/{id}", { id }).then(catchUp);
