@@ -38,6 +38,16 @@ pub struct Reply {
     pub body: Vec<u8>,
 }
 
+/// The header that presents a token to Roarfeed's own API.
+pub fn bearer(token: &str) -> String {
+    format!("Authorization: Bearer {token}")
+}
+
+/// The header that presents a token to the Google Reader API.
+pub fn google_login(token: &str) -> String {
+    format!("Authorization: GoogleLogin auth={token}")
+}
+
 impl Request {
     pub fn get(path: impl Into<String>) -> Self {
         Self::empty("GET", path)

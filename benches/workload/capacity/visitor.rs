@@ -9,7 +9,7 @@ use roarfeed::time::{DAY, Timestamp};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::client::{Client, Request};
+use crate::client::{Client, Request, bearer, google_login};
 use crate::documents::SHORT_BODY_BYTES;
 
 const PAGE: usize = 20;
@@ -46,7 +46,7 @@ pub struct Visitor {
 impl Visitor {
     /// Learns the user's folders and a first page.
     pub fn arrive(client: &mut Client, token: String) -> Result<Self> {
-        client.set_credential(format!("Authorization: Bearer {token}"));
+        client.set_credential(bearer(&token));
         let visitor = Self {
             token,
             folders: ids_in(&client.send(&Request::get("/api/v1/folders"))?.body)?,
@@ -61,8 +61,8 @@ impl Visitor {
     /// is the reply parsed.
     pub fn ask(&self, client: &mut Client, kind: Kind, check: bool, rng: &mut Rng) -> Result<Kind> {
         client.set_credential(match kind {
-            Kind::UnreadIds | Kind::PostsById => self.app_credential(),
-            _ => self.credential(),
+            Kind::UnreadIds | Kind::PostsById => google_login(&self.token),
+            _ => bearer(&self.token),
         });
         let mut unread = self.unread.lock();
         let named = match kind {
@@ -79,7 +79,7 @@ impl Visitor {
                 self.page(client, folder.copied(), check)?
             }
             _ if named.is_empty() => {
-                client.set_credential(self.credential());
+                client.set_credential(bearer(&self.token));
                 return self.page(client, None, check).map(|()| Kind::Page);
             }
             Kind::Mark => {
@@ -95,7 +95,7 @@ impl Visitor {
     /// The last post that the server said it had marked must be read.
     pub fn check_marks(&self, client: &mut Client) -> Result<()> {
         if let Some(id) = self.marked.lock().last() {
-            client.set_credential(self.credential());
+            client.set_credential(bearer(&self.token));
             let post: Value = client.fetch(&Request::get(format!("/api/v1/posts/{id}")))?;
             ensure!(post["read"] == true, "the mark of post {id} was lost");
         }
@@ -114,14 +114,6 @@ impl Visitor {
             *self.unread.lock() = ids.into_iter().rev().collect();
         }
         Ok(())
-    }
-
-    fn credential(&self) -> String {
-        format!("Authorization: Bearer {}", self.token)
-    }
-
-    fn app_credential(&self) -> String {
-        format!("Authorization: GoogleLogin auth={}", self.token)
     }
 }
 

@@ -8,7 +8,7 @@ use md5::{Digest, Md5};
 use serde::Deserialize;
 
 use super::bench::{BUDGET, Bench};
-use crate::client::{Client, Request};
+use crate::client::{Client, Request, google_login};
 use crate::corpus::{Post, post_at};
 use crate::report::Target::{self, Ahead};
 
@@ -25,10 +25,7 @@ pub fn all(bench: &mut Bench) -> Result<()> {
     );
     let reply = String::from_utf8(bench.client.send(&login)?.body)?;
     let token = reply.lines().find_map(|line| line.strip_prefix("Auth="));
-    let credential = format!(
-        "Authorization: GoogleLogin auth={}",
-        token.context("no token")?
-    );
+    let credential = google_login(token.context("no token")?);
     let app = bench.client.with_credential(credential)?;
 
     let own = std::mem::replace(&mut bench.client, app);

@@ -13,7 +13,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::{Folder, Listing, Names, Order, Page, Server, ids_by_name};
-use crate::client::{Client, Request};
+use crate::client::{Client, Request, bearer};
 use crate::corpus::{Corpus, folder_name};
 use crate::process::{Process, run};
 
@@ -92,7 +92,7 @@ impl Server for Roarfeed {
     fn add_user(&mut self, name: &str) -> Result<Client> {
         run(self.command(&["user", "add", name]).stdin(Stdio::null()))?;
         let token = run(&mut self.command(&["token", "create", "--user", name]))?;
-        Client::connect(self.address, format!("Authorization: Bearer {token}"))
+        Client::connect(self.address, bearer(&token))
     }
 
     fn app_password(&self) -> Result<String> {

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::script::Step;
 use super::shape::{FIRST_TOKEN, SECOND_TOKEN};
-use crate::client::{Client, Request};
+use crate::client::{Client, Request, bearer, google_login};
 use crate::process::run;
 use crate::servers::{Roarfeed, Server};
 
@@ -132,7 +132,6 @@ impl<'a> Session<'a> {
     }
 
     fn send(&mut self, step: &Step) -> Result<Duration> {
-        let app = || format!("Authorization: GoogleLogin auth={FIRST_TOKEN}");
         let (prefix, credential, check) = match step.caller {
             "v1" => ("/api/v1", bearer(FIRST_TOKEN), ""),
             "second" => ("/api/v1", bearer(SECOND_TOKEN), ""),
@@ -141,10 +140,14 @@ impl<'a> Session<'a> {
                 "Cookie: {cookie}\r\nX-Requested-With: x".into(),
                 "",
             ),
-            "greader" => ("/reader/api/0", app(), ""),
-            "fever" => ("/fever/?api&api_key={fever_key}&", app(), "/auth==1"),
+            "greader" => ("/reader/api/0", google_login(FIRST_TOKEN), ""),
+            "fever" => (
+                "/fever/?api&api_key={fever_key}&",
+                google_login(FIRST_TOKEN),
+                "/auth==1",
+            ),
             "script" => ("", bearer(FIRST_TOKEN), ""),
-            "web" => ("", app(), ""),
+            "web" => ("", google_login(FIRST_TOKEN), ""),
             other => bail!("{other} is no caller"),
         };
         let (method, rest) = step.request.split_once(' ').context("no path")?;
@@ -171,10 +174,6 @@ impl<'a> Session<'a> {
         }
         Ok(reply.took)
     }
-}
-
-fn bearer(token: &str) -> String {
-    format!("Authorization: Bearer {token}")
 }
 
 /// Never empty.

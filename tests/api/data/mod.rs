@@ -13,7 +13,7 @@ use std::{fs, ops::Range, path::Path};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Instance, Item};
+use crate::harness::{Client, Instance, Item, assert_has, column, number};
 
 /// Posts titled `NAME 0`, `NAME 1` and so on.
 fn numbered(name: &str, numbers: Range<i64>) -> Vec<Item> {
@@ -80,19 +80,10 @@ async fn assert_sound(instance: &Instance) {
     assert!(output.success, "{}{}", output.stdout, output.stderr);
 }
 
-fn number(instance: &Instance, sql: &str) -> i64 {
-    instance.sql().query_one(sql, (), |row| row.get(0)).unwrap()
-}
-
 fn size(file: &Path) -> u64 {
     fs::metadata(file).unwrap().len()
 }
 
 fn text(path: &Path) -> &str {
     path.to_str().unwrap()
-}
-
-#[track_caller]
-fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "{part:?} is not in {text:?}");
 }

@@ -107,14 +107,14 @@ async fn open(folder: &Path, record: &Record) -> Server {
 }
 
 fn empty_tables(instance: &Instance) -> Vec<String> {
-    let sql = instance.sql();
     let tables = "SELECT name FROM pragma_table_list
                   WHERE type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%'";
-    let mut tables = sql.prepare(tables).unwrap();
-    let tables = tables.query_map((), |row| row.get(0)).unwrap();
     let is_empty =
         |name: &String| number(instance, &format!("SELECT count(*) FROM \"{name}\"")) == 0;
-    tables.map(Result::unwrap).filter(is_empty).collect()
+    column(instance, tables)
+        .into_iter()
+        .filter(is_empty)
+        .collect()
 }
 
 async fn ask(server: &Server, exchange: &Exchange) -> Value {

@@ -15,7 +15,7 @@ mod workers;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Instance, Reply, Server, eventually};
+use crate::harness::{Client, Instance, Reply, Server, assert_has, column, eventually, number};
 
 const WITH_WORKER: &[&str] = &["serve"];
 const NO_WORKER: &[&str] = &["serve", "--no-worker"];
@@ -56,17 +56,8 @@ async fn until(what: &str, holds: impl Fn() -> bool) {
     eventually(what, async || holds().then_some(())).await;
 }
 
-fn number(instance: &Instance, sql: &str) -> i64 {
-    instance.sql().query_row(sql, (), |row| row.get(0)).unwrap()
-}
-
 fn feed(titles: &[impl AsRef<str>]) -> String {
     let item = |title: &str| format!("<item><guid>id-{title}</guid><title>{title}</title></item>");
     let items: String = titles.iter().rev().map(|it| item(it.as_ref())).collect();
     format!("<rss version=\"2.0\"><channel><title>Feed</title>{items}</channel></rss>")
-}
-
-#[track_caller]
-fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "{part:?} is not in {text:?}");
 }

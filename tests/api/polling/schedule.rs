@@ -4,15 +4,10 @@ use super::{site::*, *};
 
 /// Seconds from each feed's last poll to its next.
 fn waits(server: &Server) -> Vec<i64> {
-    let conn = server.sql();
-    let mut query = conn
-        .prepare("SELECT next_poll - last_poll FROM feeds ORDER BY id")
-        .unwrap();
-    query
-        .query_map((), |row| row.get(0))
-        .unwrap()
-        .map(Result::unwrap)
-        .collect()
+    column(
+        server,
+        "SELECT next_poll - last_poll FROM feeds ORDER BY id",
+    )
 }
 
 #[track_caller]

@@ -11,12 +11,7 @@ async fn watch_writes(server: &Server) {
     let conn = server.sql();
     let tables =
         "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%'";
-    let mut tables = conn.prepare(tables).unwrap();
-    let tables: Vec<String> = tables
-        .query_map((), |row| row.get(0))
-        .unwrap()
-        .map(Result::unwrap)
-        .collect();
+    let tables: Vec<String> = column(server, tables);
     conn.execute("CREATE TABLE writes (name)", ()).unwrap();
     for table in tables {
         for verb in ["INSERT", "UPDATE", "DELETE"] {
@@ -31,17 +26,12 @@ async fn watch_writes(server: &Server) {
 
 /// The table of each row that a poll writes, but for its lease, whose renewals depend on time.
 async fn writes_of_a_poll(server: &Server) -> Vec<String> {
-    let conn = server.sql();
-    conn.execute("DELETE FROM writes", ()).unwrap();
+    server.sql().execute("DELETE FROM writes", ()).unwrap();
     server.refresh().await;
-    let mut query = conn
-        .prepare("SELECT name FROM writes WHERE name <> 'leases' ORDER BY name")
-        .unwrap();
-    query
-        .query_map((), |row| row.get(0))
-        .unwrap()
-        .map(Result::unwrap)
-        .collect()
+    column(
+        server,
+        "SELECT name FROM writes WHERE name <> 'leases' ORDER BY name",
+    )
 }
 
 #[tokio::test]
