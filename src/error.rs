@@ -49,19 +49,39 @@ pub enum DiskFault {
     Failing,
 }
 
+impl Error {
+    /// For a failure to write one of the server's own files.
+    pub fn of_writing(error: io::Error) -> Self {
+        let internal = |error| {
+            anyhow::Error::new(error)
+                .context("cannot write a file")
+                .into()
+        };
+        DiskFault::of(&error).map_or_else(|| internal(error), Self::Disk)
+    }
+}
+
+impl DiskFault {
+    fn of(error: &io::Error) -> Option<Self> {
+        match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
+                Some(Self::Full)
+            }
+            ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => Some(Self::ReadOnly),
+            _ => None,
+        }
+    }
+}
+
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         Self::Disk(match error.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => DiskFault::Full,
             Some(ErrorCode::ReadOnly) => DiskFault::ReadOnly,
             // SQLite has just made the call that failed, on this thread.
-            Some(ErrorCode::SystemIoFailure) => match io::Error::last_os_error().kind() {
-                ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
-                    DiskFault::Full
-                }
-                ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => DiskFault::ReadOnly,
-                _ => DiskFault::Failing,
-            },
+            Some(ErrorCode::SystemIoFailure) => {
+                DiskFault::of(&io::Error::last_os_error()).unwrap_or(DiskFault::Failing)
+            }
             _ => return Self::Internal(error.into()),
         })
     }

@@ -109,7 +109,7 @@ async fn receive(app: &App, headers: &HeaderMap, body: Body) -> Result<Option<(F
     let create = app.store.read(|conn| {
         let directory = conn.path().and_then(|path| Path::new(path).parent());
         let directory = directory.context("the database is in no directory")?;
-        Ok(tempfile::tempfile_in(directory).context("cannot store an upload")?)
+        tempfile::tempfile_in(directory).map_err(Error::of_writing)
     });
     let (mut file, mut length) = (create.await?, 0);
     let mut chunks = body.into_data_stream();
@@ -119,7 +119,7 @@ async fn receive(app: &App, headers: &HeaderMap, body: Body) -> Result<Option<(F
         if length > MAX_FILE_BYTES {
             return Ok(None);
         }
-        block_in_place(|| file.write_all(&chunk)).context("cannot store an upload")?;
+        block_in_place(|| file.write_all(&chunk)).map_err(Error::of_writing)?;
     }
     file.rewind().context("cannot read an upload")?;
     Ok(Some((file, length)))

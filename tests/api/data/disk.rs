@@ -69,6 +69,8 @@ async fn reading_and_polling_outlast_a_disk_that_takes_no_write() {
             ("a", "user/-/state/com.google/read"),
         ];
         assert_eq!(app.post("edit-tag", &tag).await.status, 507);
+        let upload = Reply::to(ann.request(Method::POST, "/import").body("[]")).await;
+        assert_has(&upload.problem(507), "disk is full");
         assert_eq!(
             ann.titles("q=news&content=true").await,
             ["News 1", "News 0"]
