@@ -115,4 +115,14 @@ async fn activity_counts_posts_by_week() {
         weeks[id.to_string()],
         json!([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2])
     );
+
+    let quiet = ann
+        .subscribe(&publisher.publish("quiet", &items[..1]), &[])
+        .await;
+    ann.post("/subscriptions/unsubscribe", json!({ "ids": [id] }))
+        .await;
+    assert_eq!(
+        ann.get("/subscriptions/activity").await["weeks"],
+        json!({ quiet.to_string(): vec![0; 12] })
+    );
 }
