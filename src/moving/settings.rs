@@ -10,7 +10,7 @@ use crate::{
     ids::{FolderId, UserId},
     names,
     reader::{
-        arranging, library::Library, query::MAX_CHARS, rules::MAX_RULES,
+        arranging, labels, library::Library, query::MAX_CHARS, rules::keep,
         search::saved::MAX_SEARCHES,
     },
     store::{
@@ -57,9 +57,7 @@ pub fn rule(
         action: match &rule.action {
             format::Action::Read => Action::Read,
             format::Action::Star => Action::Star,
-            format::Action::Label(name) => {
-                Action::Label(names::check("A label's name", name)?.into())
-            }
+            format::Action::Label(name) => Action::Label(labels::check_name(name)?.into()),
         },
         enabled: rule.enabled,
     };
@@ -68,12 +66,8 @@ pub fn rule(
     if rules.any(|(_, held)| (&held.query, &held.action) == (&rule.query, &rule.action)) {
         return Ok(());
     }
-    if held.len() >= MAX_RULES as usize {
-        let limit = format!("You can have at most {MAX_RULES} rules.");
-        return Err(Error::Invalid(limit));
-    }
     summary.rules += 1;
-    arranging(conn, user, |conn| Ok(rules::insert(conn, user, &rule)?)).map(drop)
+    arranging(conn, user, |conn| keep(conn, user, &rule)).map(drop)
 }
 
 fn checked(query: &str) -> Result<&str> {

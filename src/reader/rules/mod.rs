@@ -26,7 +26,7 @@ use crate::{
     time::Timestamp,
 };
 
-pub const MAX_RULES: u32 = 500;
+const MAX_RULES: u32 = 500;
 
 pub fn get(conn: &Connection, user: UserId, id: RuleId) -> Result<Rule> {
     let mut rules = rules::list(conn, user)?.into_iter();
@@ -36,12 +36,17 @@ pub fn get(conn: &Connection, user: UserId, id: RuleId) -> Result<Rule> {
 
 pub fn create(conn: &Connection, library: &Library, rule: &Rule) -> Result<RuleId> {
     Query::parse(&rule.query, library)?;
-    if rules::count(conn, library.user)? >= MAX_RULES {
+    keep(conn, library.user, rule)
+}
+
+/// Adds a rule whether or not its query works.
+pub fn keep(conn: &Connection, user: UserId, rule: &Rule) -> Result<RuleId> {
+    if rules::count(conn, user)? >= MAX_RULES {
         return Err(Error::Invalid(format!(
             "You can have at most {MAX_RULES} rules."
         )));
     }
-    Ok(rules::insert(conn, library.user, rule)?)
+    Ok(rules::insert(conn, user, rule)?)
 }
 
 /// A query that has become faulty does not keep the rest of its rule from being changed.
