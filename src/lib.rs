@@ -7,6 +7,7 @@ pub mod app;
 mod cache;
 pub mod cli;
 pub mod error;
+mod greader_ids;
 mod html;
 pub mod ids;
 mod moving;

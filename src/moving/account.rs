@@ -17,14 +17,13 @@ use super::{
 use crate::{
     app::App,
     error::{Error, Result},
+    greader_ids::{READING_LIST, STARRED, item_id, label_id},
 };
 
 const MAX_POSTS: usize = 5_000_000;
 const MAX_PLACES: usize = 2 * MAX_FEEDS;
 const IDS_AT_ONCE: &str = "10000";
 const POSTS_AT_ONCE: usize = 100;
-const READING_LIST: &str = "user/-/state/com.google/reading-list";
-const STARRED: &str = "user/-/state/com.google/starred";
 const IDS: &str = "stream/items/ids";
 
 pub struct Account {
@@ -100,7 +99,7 @@ impl Account {
 
         // Each feed's own stream too, as FreshRSS leaves hidden feeds out of the reading list.
         let streams = feeds.iter().map(|(id, _)| id.to_string());
-        let streams = streams.chain(labels.iter().map(|name| format!("user/-/label/{name}")));
+        let streams = streams.chain(labels.iter().map(|name| label_id(name)));
         let streams = streams.chain([READING_LIST.into(), STARRED.into()]);
         let ids = self.runtime.block_on(self.ids(streams))?;
 
@@ -179,8 +178,7 @@ impl Account {
     }
 
     async fn items(&self, ids: &[i64]) -> Result<Vec<Item>> {
-        let long = |id| format!("tag:google.com,2005:reader/item/{id:016x}");
-        let ids = Vec::from_iter(ids.iter().map(long));
+        let ids = Vec::from_iter(ids.iter().copied().map(item_id));
         let fields = Vec::from_iter(ids.iter().map(|id| ("i", &**id)).chain([("r", "o")]));
         let Items { items } = self.session.post("stream/items/contents", &fields).await?;
         Ok(items)

@@ -5,11 +5,11 @@ use std::{collections::HashSet, sync::Arc};
 use roarfeed_worker::opml::{Opml, Outline, Problem};
 use serde::Deserialize;
 
-use super::{
-    greader::{self, Mend},
-    parts::Origin,
+use super::{greader::Mend, parts::Origin};
+use crate::{
+    greader_ids::label_name,
+    reader::folders::{MAX_DEPTH, flat},
 };
-use crate::reader::folders::{MAX_DEPTH, flat};
 
 #[derive(Deserialize)]
 pub struct Subscriptions {
@@ -52,7 +52,7 @@ impl Feed {
             subscription.html_url.as_deref(),
         );
         let tags = subscription.categories.iter().flatten();
-        let folders = tags.filter_map(|tag| greader::label(&tag.id));
+        let folders = tags.filter_map(|tag| label_name(&tag.id));
         Self {
             origin: origin.into(),
             folders: folders.map(String::from).collect(),
@@ -69,7 +69,7 @@ pub fn sort_tags<'a>(tags: &'a [Tag], feeds: &[(&str, Feed)]) -> (Vec<&'a str>, 
         .collect();
     let (mut folders, mut labels) = (Vec::new(), Vec::new());
     for tag in tags {
-        match (greader::label(&tag.id), tag.r#type.as_deref()) {
+        match (label_name(&tag.id), tag.r#type.as_deref()) {
             (Some(name), Some("folder")) => folders.push(name),
             (Some(name), None) if holding.contains(name) => folders.push(name),
             (Some(name), Some("tag") | None) => labels.push(name),

@@ -5,6 +5,7 @@ use roarfeed_worker::document::{Enclosure, Foreign};
 use serde::Deserialize;
 
 use super::parts::{Origin, State};
+use crate::greader_ids::{label_name, state_name};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -86,11 +87,15 @@ impl Item {
 
     pub fn state(&self) -> State {
         let categories = || self.categories.iter().flatten();
-        let has = |state| categories().any(|id| own(id) == Some(state));
+        let has = |state| categories().any(|id| state_name(id) == Some(state));
         State {
-            read: has("state/com.google/read") && !has("state/com.google/kept-unread"),
-            starred: has("state/com.google/starred"),
-            labels: Vec::from_iter(categories().filter_map(|id| label(id)).map(String::from)),
+            read: has("read") && !has("kept-unread"),
+            starred: has("starred"),
+            labels: Vec::from_iter(
+                categories()
+                    .filter_map(|id| label_name(id))
+                    .map(String::from),
+            ),
             saved: None,
         }
     }
@@ -130,14 +135,4 @@ impl Number {
             Self::Text(text) => text.parse().ok(),
         }
     }
-}
-
-/// The name in `user/…/label/NAME`.
-pub fn label(id: &str) -> Option<&str> {
-    own(id)?.strip_prefix("label/")
-}
-
-/// What follows `user/…/`.
-pub fn own(id: &str) -> Option<&str> {
-    Some(id.strip_prefix("user/")?.split_once('/')?.1)
 }

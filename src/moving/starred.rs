@@ -6,11 +6,14 @@ use roarfeed_worker::document::unescape;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::{
-    greader::{self, Item, Mend},
+    greader::{Item, Mend},
     json::{self, Meter, Parser},
     parts::Sink,
 };
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    greader_ids::state_name,
+};
 
 const NOT_ITEMS: &str = "This JSON is neither a Roarfeed export nor starred items in Google \
                          Reader's shape, as FreshRSS and Inoreader export them.";
@@ -63,7 +66,7 @@ impl Items<'_> {
         let mut state = item.state();
         if !item.is_from_freshrss_file() {
             // Not every reader repeats on each item what the whole file says.
-            let is_of_stars = |stream| greader::own(stream) == Some("state/com.google/starred");
+            let is_of_stars = |stream| state_name(stream) == Some("starred");
             state.starred |= self.stream.as_deref().is_none_or(is_of_stars);
             state.labels.retain(|name| !self.folders.contains(name));
         }

@@ -55,7 +55,7 @@ pub async fn feed(call: &Call<'_>, in_path: &str) -> Result<Response> {
 
 fn entry(xml: &mut Xml, post: &Post, text: &Text) -> io::Result<()> {
     let published = String::from(post.row.published);
-    leaf(xml, "id", &names::item_id(post.id))?;
+    leaf(xml, "id", &names::item_id(post.id.0))?;
     leaf(xml, "title", &text.title)?;
     leaf(xml, "published", &published)?;
     leaf(xml, "updated", &published)?;

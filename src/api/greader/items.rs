@@ -223,7 +223,7 @@ impl<'a> Item<'a> {
         });
         let about = &post.subscription.feed.about;
         Self {
-            id: names::item_id(post.id),
+            id: names::item_id(post.id.0),
             title: &text.title,
             author: text.author.as_deref().unwrap_or_default(),
             published: post.row.published.0,

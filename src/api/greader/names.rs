@@ -1,22 +1,20 @@
-//! How the protocol spells streams and items.
+//! Which of a user's streams and posts the protocol's names stand for.
 
 use std::{cell::OnceCell, collections::HashSet};
 
 use roarfeed_worker::FeedUrl;
 
+pub use crate::greader_ids::{READ, READING_LIST, STARRED, item_id, label_id, label_name};
 use crate::{
     api::apps::{FlatLabels, MAX_IDS, Params, feed_stream},
     error::{Error, Result},
+    greader_ids::{ITEM, state_name},
     ids::{PostId, SubscriptionId},
     reader::{library::Library, streams::Stream},
 };
 
-pub const READING_LIST: &str = "user/-/state/com.google/reading-list";
-pub const READ: &str = "user/-/state/com.google/read";
-pub const STARRED: &str = "user/-/state/com.google/starred";
 /// The most tags or filters in one request.
 pub const MAX_TAGS: usize = 32;
-const ITEM: &str = "tag:google.com,2005:reader/item/";
 
 /// Resolves the names of one user's streams.
 pub struct Streams<'a> {
@@ -46,7 +44,7 @@ impl<'a> Streams<'a> {
         if let Some(name) = label_name(id) {
             return self.labels().stream(name);
         }
-        match own(id).and_then(|id| id.strip_prefix("state/com.google/")) {
+        match state_name(id) {
             Some("reading-list") => Stream::Everything,
             Some("read") => Stream::Read,
             Some("unread" | "kept-unread") => Stream::Unread,
@@ -63,20 +61,8 @@ impl<'a> Streams<'a> {
     }
 }
 
-pub fn label_name(id: &str) -> Option<&str> {
-    own(id)?.strip_prefix("label/")
-}
-
-pub fn label_id(name: &str) -> String {
-    format!("user/-/label/{name}")
-}
-
 pub fn feed_id(id: SubscriptionId) -> String {
     format!("feed/{id}")
-}
-
-pub fn item_id(id: PostId) -> String {
-    format!("{ITEM}{:016x}", id.0)
 }
 
 /// The posts that the parameter `i` names, each once.
@@ -95,9 +81,4 @@ pub fn item_ids(params: &Params) -> Result<Vec<PostId>> {
         ids.extend(id.try_into().ok().filter(|&id| seen.insert(id)).map(PostId));
     }
     Ok(ids)
-}
-
-/// Whichever user a name gives, it means the caller.
-fn own(id: &str) -> Option<&str> {
-    Some(id.strip_prefix("user/")?.split_once('/')?.1)
 }
