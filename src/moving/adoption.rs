@@ -36,7 +36,7 @@ pub fn adopt(conn: &Connection, feed: FeedId, added: &RoaringBitmap) -> Result<(
         let is_first = last_success < Some(note.at.plus(-HOUR));
         let mut adopted = RoaringBitmap::new();
         if let Some(archive) = imports::archive_of(conn, note.shelf.subscription)? {
-            let free = vec![(archive, feeds::live_and_listed(conn, archive.feed)?.0)];
+            let free = vec![(archive, feeds::live(conn, archive.feed)?)];
             let strengths = if is_first { Keys::COUNT } else { Keys::DATED };
             let copies = recognition::pair(conn, &keys, vec![None; keys.len()], free, strengths)?;
             let pairs = copies.into_iter().zip(added);

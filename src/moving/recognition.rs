@@ -36,7 +36,7 @@ pub fn stored_keys(conn: &Connection, post: &PostRow) -> Result<Keys> {
 
 /// Gives keys to the feed's posts that have none, at most `most`. Returns how many.
 pub fn catch_up(conn: &Connection, feed: FeedId, most: usize) -> Result<usize> {
-    let live = feeds::live_and_listed(conn, feed)?.0;
+    let live = feeds::live(conn, feed)?;
     let next = live.range(imports::keyed_below(conn, feed)?..).take(most);
     let mut keyed = Vec::new();
     for post in posts::with_seqs(conn, feed, &next.collect())? {

@@ -69,7 +69,7 @@ impl Shelving {
         };
         if let Some(met) = note.met.take() {
             note.read_before = self.newest.get(&subscription).copied();
-            let unmet = feeds::live_and_listed(conn, note.shelf.feed)?.0 - met;
+            let unmet = feeds::live(conn, note.shelf.feed)? - met;
             read_older(conn, self.user, &note, &unmet)?;
         }
         Ok(imports::put_note(conn, &note)?)
@@ -135,7 +135,7 @@ impl Shelving {
         };
         let mut free = Vec::new();
         for shelf in home.into_iter().chain(archive) {
-            let live = feeds::live_and_listed(conn, shelf.feed)?.0;
+            let live = feeds::live(conn, shelf.feed)?;
             free.push((shelf, live - &*self.taken.entry(shelf.feed).or_default()));
         }
         let keys = Vec::from_iter(posts.iter().map(|post| post.keys));

@@ -57,6 +57,10 @@ pub struct Schedule {
     pub gone: bool,
 }
 
+pub fn all(conn: &Connection) -> Result<Vec<FeedId>> {
+    conn.all("SELECT id FROM feeds", (), |row| row.get(0))
+}
+
 pub fn find(conn: &Connection, url: &str) -> Result<Option<FeedId>> {
     conn.first("SELECT id FROM feeds WHERE url = ?1", [url], |row| {
         row.get(0)
@@ -96,6 +100,13 @@ pub fn get(conn: &Connection, id: FeedId) -> Result<Feed> {
             version: row.get(12)?,
         })
     })
+}
+
+/// The posts that exist. Empty for a feed that no longer does.
+pub fn live(conn: &Connection, id: FeedId) -> Result<RoaringBitmap> {
+    let sql = "SELECT live FROM feeds WHERE id = ?1";
+    let live = conn.first(sql, [id], |row| bitmap(row, 0))?;
+    Ok(live.unwrap_or_default())
 }
 
 /// The posts that exist, and those of them that the feed's current document lists.

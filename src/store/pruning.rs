@@ -20,10 +20,6 @@ pub struct Subscriber {
     pub follows: bool,
 }
 
-pub fn all_feeds(conn: &Connection) -> Result<Vec<FeedId>> {
-    conn.all("SELECT id FROM feeds", (), |row| row.get(0))
-}
-
 /// The feeds that nobody has a subscription to, not even a retired one.
 pub fn abandoned_feeds(conn: &Connection) -> Result<Vec<FeedId>> {
     let sql = "SELECT id FROM feeds
@@ -36,13 +32,6 @@ pub fn is_abandoned(conn: &Connection, feed: FeedId) -> Result<bool> {
     let sql = "SELECT count(*) FROM feeds
                WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM subscriptions WHERE feed_id = ?1)";
     conn.value(sql, [feed])
-}
-
-/// Empty for a feed that no longer exists.
-pub fn live(conn: &Connection, feed: FeedId) -> Result<RoaringBitmap> {
-    let sql = "SELECT live FROM feeds WHERE id = ?1";
-    let live = conn.first(sql, [feed], |row| bitmap(row, 0))?;
-    Ok(live.unwrap_or_default())
 }
 
 /// Retired ones too. Those who still followed the feed when the id `since` was the last count as

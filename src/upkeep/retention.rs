@@ -10,7 +10,7 @@ use crate::{
     error::Result,
     ids::{FeedId, PostId, SubscriptionId, UserId},
     reader::marks::JOURNAL_SECONDS,
-    store::{Connection, Store, arrivals, pruning, users},
+    store::{Connection, Store, arrivals, feeds, pruning, users},
     time::{DAY, Timestamp},
 };
 
@@ -46,7 +46,7 @@ impl Retention {
             let Some(mut round) = self.round(conn)? else {
                 return Ok(0);
             };
-            let feeds = pruning::all_feeds(conn)?.into_iter();
+            let feeds = feeds::all(conn)?.into_iter();
             feeds.map(|feed| Ok(round.expired(conn, feed)?.len())).sum()
         });
         count.await
@@ -57,7 +57,7 @@ impl Retention {
             return Ok(0);
         };
         let mut deleted = 0;
-        for feed in store.read(|conn| Ok(pruning::all_feeds(conn)?)).await? {
+        for feed in store.read(|conn| Ok(feeds::all(conn)?)).await? {
             let mut more = !(store.read(|conn| round.expired(conn, feed)).await?).is_empty();
             while more {
                 // Decided anew under the write lock, as somebody may have starred one since.
@@ -94,7 +94,7 @@ impl Retention {
 
 impl Round {
     fn expired(&mut self, conn: &Connection, feed: FeedId) -> Result<RoaringBitmap> {
-        let mut seqs = pruning::live(conn, feed)?
+        let mut seqs = feeds::live(conn, feed)?
             - arrivals::polled_after(conn, feed, self.last_old)?
             - pruning::treasured(conn, feed)?;
         for subscriber in pruning::subscribers(conn, feed, self.last_id_before_lately)? {

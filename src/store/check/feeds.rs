@@ -11,7 +11,6 @@ use crate::{
     store::{
         arrivals, feeds, index,
         posts::PostRow,
-        pruning,
         sql::{Sql, bitmap, blob},
         texts,
     },
@@ -24,7 +23,7 @@ pub(super) fn check(conn: &Connection, faults: &mut Faults) -> Result<()> {
             let what = format!("The search index cannot be read: {error}");
             faults.add(what, Remedy::RebuildSearch);
         });
-    for feed in pruning::all_feeds(conn)? {
+    for feed in feeds::all(conn)? {
         let rows = rows(conn, feed)?;
         let seqs = RoaringBitmap::from_iter(rows.iter().map(|row| row.seq));
         if !is_summarised(conn, feed, &rows, &seqs).unwrap_or(false) {
