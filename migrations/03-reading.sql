@@ -27,8 +27,8 @@ BEGIN
     UPDATE subscriptions SET active = new.active WHERE part_of = new.id;
 END;
 
--- "Does anybody follow this feed?"
-CREATE INDEX subscriptions_by_feed ON subscriptions (feed_id, active);
+-- "Does anybody follow this feed, and who?"
+CREATE INDEX subscriptions_by_feed ON subscriptions (feed_id, active, user_id);
 -- A user's own subscriptions match on the address that a feed has moved to, too.
 CREATE INDEX feeds_by_new_address ON feeds (moved_to) WHERE moved_to IS NOT NULL;
 

@@ -11,6 +11,9 @@ use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 use super::problem::Problem;
 use crate::error::Error;
 
+/// Room for a reply is set aside at once, as growing into it would copy it several times.
+const USUAL_PAGE_BYTES: usize = 256 << 10;
+
 pub struct Json<T>(pub T);
 
 #[derive(FromRequestParts)]
@@ -37,8 +40,10 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
 impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {
         // A `Vec` takes a page's many small writes faster than `axum::Json`'s buffer does.
-        match serde_json::to_vec(&self.0) {
-            Ok(body) => {
+        let mut body = Vec::with_capacity(USUAL_PAGE_BYTES);
+        match serde_json::to_writer(&mut body, &self.0) {
+            Ok(()) => {
+                body.shrink_to_fit();
                 let json = HeaderValue::from_static("application/json");
                 ([(CONTENT_TYPE, json)], body).into_response()
             }

@@ -29,6 +29,8 @@ use crate::{
 };
 
 const CHUNK_POSTS: usize = 256;
+/// What most polls bring, and too little to be worth a commit of its own.
+const FEW_POSTS: usize = 4;
 const CHUNK_BYTES: usize = 1 << 20;
 /// Each retry means that another worker has stored a chunk, so this is never reached by chance.
 const MOST_ATTEMPTS: usize = 1000;
@@ -96,9 +98,11 @@ pub async fn ingest(
             let chunk = chunk.context("cannot compress a post")?;
             let judge = store.read(|conn| rulebooks.judge(conn, &job.incoming(&chunk)));
             let rulings = judge.await?;
-            step = store
-                .ingest(|conn| job.write(conn, &chunk, rulings))
-                .await?;
+            let write = |conn: &Connection| job.write(conn, &chunk, rulings);
+            step = match chunk.posts() <= FEW_POSTS {
+                true => store.note(write).await?,
+                false => store.ingest(write).await?,
+            };
         }
         if let Step::Done = step {
             return Ok(());
@@ -108,6 +112,10 @@ pub async fn ingest(
 }
 
 impl Chunk {
+    fn posts(&self) -> usize {
+        self.new.len() + self.edited.len() + self.reidentified.len()
+    }
+
     fn prepare(document: &Document, verdicts: &[Recognised], first: usize) -> io::Result<Self> {
         let (mut chunk, mut bytes) = (Self::default(), 0);
         for (index, (item, verdict)) in document.items.iter().zip(verdicts).enumerate().skip(first)
@@ -115,9 +123,7 @@ impl Chunk {
             if let Recognised::Unchanged(_) = verdict {
                 continue;
             }
-            if chunk.new.len() + chunk.edited.len() + chunk.reidentified.len() >= CHUNK_POSTS
-                || bytes >= CHUNK_BYTES
-            {
+            if chunk.posts() >= CHUNK_POSTS || bytes >= CHUNK_BYTES {
                 chunk.rest = Some(index);
                 break;
             }

@@ -80,14 +80,15 @@ impl Selection {
             .as_ref()
             .map(|label| label.resolve(library))
             .transpose()?;
-        let subscriptions = self
-            .shown(library, query.is_some_and(Query::wants_saved_posts))?
-            .into_iter();
-        let matches = subscriptions.map(|subscription| Matched {
-            subscription,
-            seqs: self.seqs(subscription, status, label.map(|label| label.id)),
-        });
-        Ok(matches.filter(|matched| !matched.seqs.is_empty()).collect())
+        let subscriptions = self.shown(library, query.is_some_and(Query::wants_saved_posts))?;
+        let mut matches = Vec::with_capacity(subscriptions.len());
+        for subscription in subscriptions {
+            let seqs = self.seqs(subscription, status, label.map(|label| label.id));
+            if !seqs.is_empty() {
+                matches.push(Matched { subscription, seqs });
+            }
+        }
+        Ok(matches)
     }
 
     pub fn subscriptions<'a>(&self, library: &'a Library) -> Result<Vec<&'a Subscription>> {
@@ -141,18 +142,23 @@ impl Selection {
 }
 
 /// Of a retired subscription, only the starred and labelled posts can be seen.
+#[inline]
 pub(super) fn visible(subscription: &Subscription, status: Status) -> Cow<'_, RoaringBitmap> {
     let seqs = match status {
         Status::All => Cow::Borrowed(&subscription.feed.live),
         Status::Unread => Cow::Borrowed(&subscription.unread),
         Status::Read => Cow::Owned(subscription.read()),
     };
-    if subscription.active {
-        return seqs;
+    match subscription.active {
+        true => seqs,
+        false => Cow::Owned(saved(subscription) & &*seqs),
     }
+}
+
+fn saved(subscription: &Subscription) -> RoaringBitmap {
     let saved = subscription
         .labelled()
         .values()
         .chain([subscription.starred()]);
-    Cow::Owned(saved.union() & &*seqs)
+    saved.union()
 }

@@ -17,6 +17,7 @@ pub mod ingest;
 pub mod journal;
 pub mod labels;
 pub mod leases;
+mod log;
 pub mod members;
 pub mod placements;
 pub mod polls;
@@ -38,18 +39,20 @@ pub mod undos;
 pub mod users;
 mod writer;
 
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use anyhow::Context;
 pub use rusqlite::Connection;
 use tokio::{sync::Semaphore, task::block_in_place};
 
-use self::{readers::Readers, writer::Writer};
+use self::{log::Log, readers::Readers, writer::Writer};
 use crate::error::Result;
 
 const READERS: usize = 8;
 /// The most writes that share one commit. Each holds a thread while it waits.
 const WRITERS: usize = 64;
+/// The most small writes of the worker's that may be among them.
+const NOTES: usize = 8;
 const LOG_ATTEMPTS: usize = 20;
 
 /// The database: one writer and a pool of readers.
@@ -59,10 +62,12 @@ const LOG_ATTEMPTS: usize = 20;
 pub struct Store {
     readers: Readers,
     // After the readers, so that it closes last and removes the write-ahead log.
-    writer: Writer,
+    writer: Arc<Writer>,
+    log: Log,
     reading: Semaphore,
     writing: Semaphore,
     ingesting: Semaphore,
+    noting: Semaphore,
 }
 
 impl Store {
@@ -71,10 +76,12 @@ impl Store {
         let conn = schema::open(path).with_context(|| cannot_open(path))?;
         Ok(Self {
             readers: Readers::new(path),
-            writer: Writer::new(conn),
+            writer: Arc::new(Writer::new(conn)),
+            log: Log::new(path),
             reading: Semaphore::new(READERS),
             writing: Semaphore::new(WRITERS),
             ingesting: Semaphore::new(1),
+            noting: Semaphore::new(NOTES),
         })
     }
 
@@ -87,13 +94,19 @@ impl Store {
     /// Runs `work` whole or not at all, and returns once it is on disk.
     pub async fn write<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let _turn = self.writing.acquire().await;
-        block_in_place(|| self.writer.commit_with_others(work))
+        self.commit(|writer| writer.commit_with_others(work))
     }
 
     /// A write that nobody is waiting for. These queue apart, so a person's waits for one at most.
     pub async fn ingest<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let _turn = self.ingesting.acquire().await;
-        block_in_place(|| self.writer.commit_alone(work))
+        self.commit(|writer| writer.commit_alone(work))
+    }
+
+    /// A small write that nobody is waiting for. A few at a time share people's commits.
+    pub async fn note<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let _turn = self.noting.acquire().await;
+        self.write(work).await
     }
 
     /// Clears stray copies of deleted rows, if the file is small enough for that to be brief.
@@ -109,12 +122,20 @@ impl Store {
     pub async fn empty_log(&self) -> Result<()> {
         let _turn = self.ingesting.acquire().await;
         for _ in 0..LOG_ATTEMPTS {
-            if block_in_place(|| self.writer.between_transactions(schema::empty_log))? {
+            if block_in_place(|| self.writer.between_transactions(log::empty))? {
                 break;
             }
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
         Ok(())
+    }
+
+    fn commit<T>(&self, commit: impl FnOnce(&Writer) -> T) -> T {
+        let result = block_in_place(|| commit(&self.writer));
+        if self.writer.has_long_log() {
+            self.log.shorten(&self.writer);
+        }
+        result
     }
 }
 

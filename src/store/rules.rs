@@ -73,8 +73,9 @@ pub fn delete(conn: &Connection, user: UserId, id: RuleId) -> Result<bool> {
 /// The users who have a rule and a subscription to the feed, retired or not, each with the version
 /// of their tree.
 pub fn owners(conn: &Connection, feed: FeedId) -> Result<Vec<(UserId, i64)>> {
-    let sql = "SELECT u.id, u.tree_version FROM subscriptions s JOIN users u ON u.id = s.user_id
-               WHERE s.feed_id = ?1 AND EXISTS (SELECT 1 FROM rules WHERE user_id = u.id AND enabled)";
+    let sql = "SELECT user_id, (SELECT tree_version FROM users WHERE id = user_id)
+               FROM subscriptions s WHERE EXISTS (SELECT 1 FROM rules) AND feed_id = ?1
+                   AND EXISTS (SELECT 1 FROM rules WHERE user_id = s.user_id AND enabled)";
     conn.all(sql, [feed], |row| row.try_into())
 }
 

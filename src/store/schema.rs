@@ -43,7 +43,8 @@ pub fn open(path: &Path) -> anyhow::Result<Connection> {
         "PRAGMA synchronous = FULL;
          PRAGMA foreign_keys = ON;
          PRAGMA secure_delete = FAST;
-         PRAGMA journal_size_limit = 16777216;",
+         PRAGMA wal_autocheckpoint = 0;
+         PRAGMA journal_size_limit = 33554432;",
     )?;
     if version < MIGRATIONS.len() {
         migrate(&mut conn, path)?;
@@ -66,24 +67,19 @@ pub fn open_reader(path: &Path) -> rusqlite::Result<Connection> {
     Ok(conn)
 }
 
-/// False if a reader or another process was in the way. It waits for neither, as writes wait for it.
-pub fn empty_log(conn: &mut Connection) -> rusqlite::Result<bool> {
-    conn.busy_timeout(Duration::ZERO)?;
-    let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
-    let is_blocked = conn.query_one(sql, (), |row| row.get::<_, bool>(0));
-    conn.busy_handler(Some(wait_for_other_process))?;
-    Ok(!is_blocked?)
-}
-
-fn connect(path: &Path) -> rusqlite::Result<Connection> {
+pub fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let mut conn = Connection::open_with_flags(path, flags)?;
-    conn.busy_handler(Some(wait_for_other_process))?;
+    wait_for_other_processes(&mut conn)?;
     // Otherwise SQLite plans a statement anew whenever a bound limit changes.
     conn.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     conn.set_prepared_statement_cache_capacity(128);
     conn.pragma_update(None, "temp_store", "MEMORY")?;
     Ok(conn)
+}
+
+pub fn wait_for_other_processes(conn: &mut Connection) -> rusqlite::Result<()> {
+    conn.busy_handler(Some(wait_for_other_process))
 }
 
 /// Tries often, for 30 seconds: SQLite's own back-off would miss the gaps between a worker's commits.

@@ -2,22 +2,30 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use anyhow::anyhow;
 use parking_lot::{FairMutex, FairMutexGuard};
 use rusqlite::Connection;
 
-use super::sql::Sql;
+use super::{log, sql::Sql};
 use crate::error::{Error, Result};
 
-pub struct Writer(FairMutex<State>);
+pub struct Writer {
+    state: FairMutex<State>,
+    has_long_log: Arc<AtomicBool>,
+}
 
 struct State {
     conn: Connection,
     /// The open transaction.
     batch: Option<Batch>,
+    /// As of the last commit.
+    has_long_log: Arc<AtomicBool>,
 }
 
 /// How a transaction ended, for all the writes that shared it.
@@ -25,11 +33,24 @@ type Batch = Arc<OnceLock<Result<()>>>;
 
 impl Writer {
     pub fn new(conn: Connection) -> Self {
-        Self(FairMutex::new(State { conn, batch: None }))
+        let has_long_log = Arc::<AtomicBool>::default();
+        Self {
+            state: FairMutex::new(State {
+                conn,
+                batch: None,
+                has_long_log: has_long_log.clone(),
+            }),
+            has_long_log,
+        }
+    }
+
+    /// True once for each commit that left it so.
+    pub fn has_long_log(&self) -> bool {
+        self.has_long_log.swap(false, Relaxed)
     }
 
     pub fn commit_with_others<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let mut state = self.0.lock();
+        let mut state = self.state.lock();
         let (batch, value) = state.attempt(work)?;
         // The writes that are already waiting run now, and share the one flush to disk.
         FairMutexGuard::bump(&mut state);
@@ -37,14 +58,14 @@ impl Writer {
     }
 
     pub fn commit_alone<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let mut state = self.0.lock();
+        let mut state = self.state.lock();
         state.commit();
         let (batch, value) = state.attempt(work)?;
         state.finish(&batch).map(|()| value)
     }
 
     pub fn between_transactions<T>(&self, work: impl FnOnce(&mut Connection) -> T) -> T {
-        let mut state = self.0.lock();
+        let mut state = self.state.lock();
         state.commit();
         work(&mut state.conn)
     }
@@ -104,6 +125,7 @@ impl State {
         if self.batch.is_some() {
             let outcome = self.conn.run("COMMIT", ());
             self.end_batch(outcome.map(drop).map_err(Error::from));
+            self.has_long_log.store(log::is_long(&self.conn), Relaxed);
         }
     }
 

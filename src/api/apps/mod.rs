@@ -6,14 +6,7 @@ mod params;
 
 use std::sync::Arc;
 
-use anyhow::Context;
-use axum::{
-    Router,
-    http::header,
-    response::{IntoResponse, Response},
-    routing::any,
-};
-use serde::Serialize;
+use axum::{Router, routing::any};
 use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 
 pub(super) use self::{
@@ -22,7 +15,7 @@ pub(super) use self::{
     params::Params,
 };
 use super::{fever, greader};
-use crate::{app::App, error::Result, reader::posts::Post, store::texts::Text};
+use crate::app::App;
 
 /// The most posts that one request may name. RSS Guard names 9,999.
 pub(super) const MAX_IDS: usize = 10_000;
@@ -58,12 +51,4 @@ pub fn routes() -> Router<Arc<App>> {
     routes.fold(Router::new(), |router, (path, handler)| {
         router.route(path, handler.layer(any_page.clone()))
     })
-}
-
-/// A reply that holds these posts, written into a buffer that seldom has to grow.
-pub(super) fn json_with_posts(reply: &impl Serialize, posts: &[(Post, Text)]) -> Result<Response> {
-    let bodies = posts.iter().filter_map(|(_, text)| text.content.as_ref());
-    let mut json = Vec::with_capacity(bodies.map(|body| body.bytes_held() + 1024).sum());
-    serde_json::to_writer(&mut json, reply).context("cannot write JSON")?;
-    Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
 }

@@ -13,7 +13,10 @@ use super::{
     names::{self, MAX_TAGS, READ, READING_LIST, STARRED, Streams},
 };
 use crate::{
-    api::apps::{self, Params, feed_id_of},
+    api::{
+        apps::{Params, feed_id_of},
+        extract::Json,
+    },
     error::Result,
     html::Html,
     ids::PostId,
@@ -151,7 +154,7 @@ fn envelope(
         items: items.collect::<Result<_>>()?,
         continuation: next.map(|id| id.to_string()),
     };
-    apps::json_with_posts(&envelope, &posts)
+    Ok(Json(envelope).into_response())
 }
 
 #[derive(Serialize)]

@@ -1,5 +1,8 @@
 //! What a query asks of a post's text, and how the index answers the same question.
 
+use std::collections::HashSet;
+
+use foldhash::fast::RandomState;
 use roarfeed_worker::document::spaced_text;
 
 use super::words::{fold, is_unspaced};
@@ -145,6 +148,8 @@ impl Folded {
     /// What the index keeps for the post, separated by spaces.
     pub fn keys(&self) -> String {
         let mut keys = String::with_capacity(self.body.len() + 3 * self.title.len());
+        let mut seen =
+            HashSet::with_capacity_and_hasher(self.body.len() / 6, RandomState::default());
         for (field, folded) in [
             (Field::Any, &self.body),
             (Field::Any, &self.title),
@@ -155,7 +160,14 @@ impl Folded {
         ] {
             let tag = field.tag();
             if tag.is_empty() {
-                keys += folded;
+                // The index would drop repeats itself, but under the write lock.
+                for word in folded
+                    .split_ascii_whitespace()
+                    .filter(|&word| seen.insert(word))
+                {
+                    keys.push_str(word);
+                    keys.push(' ');
+                }
             } else {
                 keys.extend(
                     folded

@@ -36,23 +36,22 @@ pub fn posts<'a>(
 ) -> Result<Vec<(Position, Post<'a>)>> {
     let start = after.map_or(START, |[time, id, _]| (time, id));
     let batch = count.div_ceil(matches.len().max(1)) + 1;
-    let mut sources: Vec<_> = matches
-        .iter()
-        .map(|matched| Source::new(matched, direction, start, batch))
-        .collect();
-    // Each source waits under a key that none of its remaining posts precedes.
-    let bounds = sources
-        .iter()
-        .enumerate()
-        .filter_map(|(index, source)| Some(Reverse((source.bound()?, index))));
-    let mut waiting: BinaryHeap<_> = bounds.collect();
+    // Each waits under a key that none of its remaining posts precedes. Most are never opened.
+    let mut waiting = Vec::with_capacity(matches.len());
+    for (index, matched) in matches.iter().enumerate() {
+        waiting.extend(bound(matched, direction, start).map(|key| Reverse((key, index))));
+    }
+    let mut waiting = BinaryHeap::from(waiting);
+    let mut sources: Vec<Option<Box<Source>>> = Vec::new();
+    sources.resize_with(matches.len(), || None);
 
     let mut found = Vec::with_capacity(count);
     while found.len() < count
         && let Some(mut first) = waiting.peek_mut()
     {
         let Reverse((bound, index)) = *first;
-        let source = &mut sources[index];
+        let open = || Box::new(Source::new(&matches[index], direction, start, batch));
+        let source = sources[index].get_or_insert_with(open);
         match source.peek(conn)? {
             None => drop(PeekMut::pop(first)),
             Some(row) if key(direction, &row) > bound => first.0.0 = key(direction, &row),
@@ -96,14 +95,6 @@ impl<'m, 'a> Source<'m, 'a> {
         Ok(self.ready.pop_front())
     }
 
-    /// A key that no post of the feed precedes. `None` if they all lie on earlier pages.
-    fn bound(&self) -> Option<Key> {
-        let feed = &self.matched.subscription.feed;
-        let newest = orient(self.direction, (feed.newest?.0, feed.last_id.0));
-        let oldest = orient(self.direction, (feed.oldest?.0, 0));
-        (newest.max(oldest) > self.reached).then_some(newest.min(oldest))
-    }
-
     fn peek(&mut self, conn: &Connection) -> Result<Option<PostRow>> {
         if !mem::replace(&mut self.opened, true) && self.starts_at_latest_unread() {
             self.take_latest_unread(conn)?;
@@ -116,7 +107,8 @@ impl<'m, 'a> Source<'m, 'a> {
 
     fn starts_at_latest_unread(&self) -> bool {
         let Matched { subscription, seqs } = self.matched;
-        let from_the_top = self.direction == Direction::Newest && self.bound() > Some(self.reached);
+        let from_the_top = self.direction == Direction::Newest
+            && bound(self.matched, self.direction, self.reached) > Some(self.reached);
         (from_the_top || subscription.unread.len() <= LATEST as u64)
             && seqs.is_subset(&subscription.unread)
     }
@@ -184,6 +176,14 @@ impl<'m, 'a> Source<'m, 'a> {
         rows.sort_unstable_by_key(|row| key(self.direction, row));
         self.ready.extend(rows);
     }
+}
+
+/// A key that no post of the feed precedes. `None` if they all lie on earlier pages.
+fn bound(matched: &Matched, direction: Direction, reached: Key) -> Option<Key> {
+    let feed = &matched.subscription.feed;
+    let newest = orient(direction, (feed.newest?.0, feed.last_id.0));
+    let oldest = orient(direction, (feed.oldest?.0, 0));
+    (newest.max(oldest) > reached).then_some(newest.min(oldest))
 }
 
 fn key(direction: Direction, row: &PostRow) -> Key {
