@@ -173,8 +173,8 @@ fn polls(total: u32) -> Vec<Range<u32>> {
 }
 
 fn leave_unindexed(conn: &Connection) -> Result<()> {
-    for (feed, seqs) in index::queue(conn)? {
-        index::dequeue(conn, feed, &seqs)?;
+    for feed in index::queue(conn)?.into_keys() {
+        index::set_queued(conn, feed, &RoaringBitmap::new())?;
     }
     Ok(conn.execute_batch("DELETE FROM new_story_keys")?)
 }

@@ -11,8 +11,9 @@ use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 use super::problem::Problem;
 use crate::error::Error;
 
-/// Room for a reply is set aside at once, as growing into it would copy it several times.
-const USUAL_PAGE_BYTES: usize = 256 << 10;
+/// Room for a reply is set aside at once, as growing into it would copy it several times. Any more
+/// than this, and the allocator would ask the system for it each time.
+const USUAL_PAGE_BYTES: usize = 120 << 10;
 
 pub struct Json<T>(pub T);
 
@@ -43,7 +44,6 @@ impl<T: Serialize> IntoResponse for Json<T> {
         let mut body = Vec::with_capacity(USUAL_PAGE_BYTES);
         match serde_json::to_writer(&mut body, &self.0) {
             Ok(()) => {
-                body.shrink_to_fit();
                 let json = HeaderValue::from_static("application/json");
                 ([(CONTENT_TYPE, json)], body).into_response()
             }

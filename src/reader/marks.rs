@@ -129,12 +129,8 @@ fn within(
     if let Some(up_to) = bounds.up_to {
         seqs -= subscription.arrived_after(conn, up_to)?;
     }
-    if let Some(time) = bounds.older_than.filter(|&time| feed.newest >= Some(time)) {
-        let posts = posts::with_seqs(conn, feed.id, &seqs)?.into_iter();
-        seqs = posts
-            .filter(|post| post.published < time)
-            .map(|post| post.seq)
-            .collect();
+    if let Some(time) = bounds.older_than.filter(|_| !seqs.is_empty()) {
+        seqs -= posts::published_since(conn, feed, &seqs, time)?;
     }
     Ok(seqs)
 }

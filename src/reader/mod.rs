@@ -96,6 +96,8 @@ impl Reader {
         user: UserId,
         work: impl FnOnce(&Connection, &Library) -> Result<T>,
     ) -> Result<T> {
+        // Most of the catching up is done before the write lock is taken.
+        self.view(user, |_, _| Ok(())).await?;
         let write = |conn: &Connection| {
             // Not cached afterwards: it may hold writes that are never committed.
             let cached = self.libraries.get(&user);

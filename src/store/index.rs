@@ -23,13 +23,6 @@ pub struct Key {
     pub prefix: bool,
 }
 
-pub struct Entry {
-    pub feed: FeedId,
-    pub seq: u32,
-    /// Separated by spaces.
-    pub words: String,
-}
-
 /// Some feeds' parts of the index.
 pub struct Blocks(
     /// Ascending: a block's rowids without their low bits, and which of the feeds it belongs to.
@@ -95,16 +88,11 @@ pub fn scan(
     Ok(ControlFlow::Continue(()))
 }
 
-/// Replaces what the index has for these posts.
-pub fn insert(conn: &Connection, mut entries: Vec<&Entry>) -> Result<()> {
-    // FTS5 starts a new segment whenever a rowid falls.
-    entries.sort_unstable_by_key(|entry| rowid(entry.feed, entry.seq));
-    let mut statement =
-        conn.prepare_cached("INSERT OR REPLACE INTO search_index (rowid, words) VALUES (?1, ?2)")?;
-    for entry in entries {
-        statement.execute((rowid(entry.feed, entry.seq), &entry.words))?;
-    }
-    Ok(())
+/// Replaces what the index has for a post. `words` are separated by spaces. Call it in the order of
+/// [`rowid`], as FTS5 starts a new segment whenever that falls.
+pub fn insert(conn: &Connection, feed: FeedId, seq: u32, words: &str) -> Result<()> {
+    let sql = "INSERT OR REPLACE INTO search_index (rowid, words) VALUES (?1, ?2)";
+    conn.run(sql, (rowid(feed, seq), words)).map(drop)
 }
 
 /// Empties the index, and lists every post as unindexed.
@@ -118,13 +106,6 @@ pub fn clear(conn: &Connection) -> Result<()> {
 /// Whoever adds or edits posts calls this in the same transaction.
 pub fn enqueue(conn: &Connection, feed: FeedId, seqs: &RoaringBitmap) -> Result<()> {
     set_queued(conn, feed, &(queued(conn, feed)? | seqs))
-}
-
-/// Returns those of `seqs` that were queued.
-pub fn dequeue(conn: &Connection, feed: FeedId, seqs: &RoaringBitmap) -> Result<RoaringBitmap> {
-    let queued = queued(conn, feed)?;
-    set_queued(conn, feed, &(&queued - seqs))?;
-    Ok(queued & seqs)
 }
 
 pub fn queue(conn: &Connection) -> Result<BTreeMap<FeedId, RoaringBitmap>> {
@@ -145,13 +126,13 @@ pub fn posts(conn: &Connection) -> Result<BTreeMap<FeedId, RoaringBitmap>> {
     Ok(posts)
 }
 
-fn queued(conn: &Connection, feed: FeedId) -> Result<RoaringBitmap> {
+pub fn queued(conn: &Connection, feed: FeedId) -> Result<RoaringBitmap> {
     let sql = "SELECT seqs FROM unindexed WHERE feed_id = ?1";
     let seqs = conn.first(sql, [feed], |row| bitmap(row, 0))?;
     Ok(seqs.unwrap_or_default())
 }
 
-fn set_queued(conn: &Connection, feed: FeedId, seqs: &RoaringBitmap) -> Result<()> {
+pub fn set_queued(conn: &Connection, feed: FeedId, seqs: &RoaringBitmap) -> Result<()> {
     if seqs.is_empty() {
         conn.run("DELETE FROM unindexed WHERE feed_id = ?1", [feed])?;
     } else {
@@ -161,7 +142,7 @@ fn set_queued(conn: &Connection, feed: FeedId, seqs: &RoaringBitmap) -> Result<(
     Ok(())
 }
 
-fn rowid(feed: FeedId, seq: u32) -> i64 {
+pub fn rowid(feed: FeedId, seq: u32) -> i64 {
     let (high, low) = (seq >> SEQ_BITS, seq % (1 << SEQ_BITS));
     (i64::from(high) << FEED_BITS | feed.0) << SEQ_BITS | i64::from(low)
 }

@@ -103,6 +103,11 @@ impl Store {
         self.commit(|writer| writer.commit_alone(work))
     }
 
+    /// Whether other writes are waiting, so that a long one should end early.
+    pub fn is_awaited(&self) -> bool {
+        self.writing.available_permits() < WRITERS
+    }
+
     /// A small write that nobody is waiting for. A few at a time share people's commits.
     pub async fn note<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let _turn = self.noting.acquire().await;

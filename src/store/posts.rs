@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use roaring::RoaringBitmap;
 use rusqlite::{Connection, Result, Row};
 
-use super::sql::Sql;
+use super::{feeds::Feed, sql::Sql};
 use crate::{
     ids::{FeedId, PostId},
     time::Timestamp,
@@ -86,6 +86,40 @@ pub fn count_between(
     let sql =
         "SELECT count(*) FROM posts WHERE feed_id = ?1 AND published > ?2 AND published <= ?3";
     conn.value(sql, (feed, from, to))
+}
+
+/// Those of `among` that were published at `time` or later.
+pub fn published_since(
+    conn: &Connection,
+    feed: &Feed,
+    among: &RoaringBitmap,
+    time: Timestamp,
+) -> Result<RoaringBitmap> {
+    if feed.oldest >= Some(time) {
+        return Ok(among.clone());
+    }
+    if feed.newest < Some(time) {
+        return Ok(RoaringBitmap::new());
+    }
+    // From the date index, unless that grows dearer than finding each post by its seq.
+    let (mut later, mut allowance) = (RoaringBitmap::new(), among.len() * STEPS_PER_SEEK);
+    let end = scan(conn, feed.id, Direction::Oldest, (time, PostId(0)), |row| {
+        later.insert(row.seq);
+        allowance -= 1;
+        if allowance == 0 {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })?;
+    if end.is_continue() {
+        return Ok(later & among);
+    }
+    let rows = with_seqs(conn, feed.id, among)?.into_iter();
+    Ok(rows
+        .filter(|row| row.published >= time)
+        .map(|row| row.seq)
+        .collect())
 }
 
 fn post(row: &Row) -> Result<PostRow> {

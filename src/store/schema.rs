@@ -17,6 +17,9 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/06-timelines.sql"),
 ];
 
+/// For the write lock, while another process has it.
+pub const TRY_EVERY: Duration = Duration::from_micros(500);
+
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"Roar");
 
 /// Opens the writing connection, on an up-to-date schema.
@@ -84,7 +87,7 @@ pub fn wait_for_other_processes(conn: &mut Connection) -> rusqlite::Result<()> {
 
 /// Tries often, for 30 seconds: SQLite's own back-off would miss the gaps between a worker's commits.
 fn wait_for_other_process(attempts: i32) -> bool {
-    thread::sleep(Duration::from_micros(500));
+    thread::sleep(TRY_EVERY);
     attempts < 60_000
 }
 

@@ -6,14 +6,18 @@ use std::{
         Arc, OnceLock,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
+    thread,
+    time::{Duration, Instant},
 };
 
 use anyhow::anyhow;
 use parking_lot::{FairMutex, FairMutexGuard};
 use rusqlite::Connection;
 
-use super::{log, sql::Sql};
+use super::{log, schema, sql::Sql};
 use crate::error::{Error, Result};
+
+const LONG_WRITE: Duration = Duration::from_millis(20);
 
 pub struct Writer {
     state: FairMutex<State>,
@@ -60,8 +64,15 @@ impl Writer {
     pub fn commit_alone<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let mut state = self.state.lock();
         state.commit();
+        let start = Instant::now();
         let (batch, value) = state.attempt(work)?;
-        state.finish(&batch).map(|()| value)
+        state.finish(&batch)?;
+        drop(state);
+        // Another process's writes cannot queue, and get in only through a gap.
+        if start.elapsed() > LONG_WRITE {
+            thread::sleep(2 * schema::TRY_EVERY);
+        }
+        Ok(value)
     }
 
     pub fn between_transactions<T>(&self, work: impl FnOnce(&mut Connection) -> T) -> T {

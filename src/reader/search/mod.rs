@@ -19,12 +19,11 @@ use super::{
 };
 use crate::{
     error::Result,
-    ids::{PostId, SubscriptionId},
+    ids::SubscriptionId,
     store::{
         Connection,
-        feeds::Feed,
         index::{self, Blocks},
-        posts::{self, Direction, PostRow},
+        posts::{self, PostRow},
         texts,
     },
     time::Timestamp,
@@ -119,7 +118,14 @@ impl<'a> Candidates<'a> {
                     }
                     (_, Doubt::Exclude) => RoaringBitmap::new(),
                 };
-                let since = |time| published_since(conn, &subscription.feed, posts, time);
+                let since = |time| {
+                    Ok(posts::published_since(
+                        conn,
+                        &subscription.feed,
+                        posts,
+                        time,
+                    )?)
+                };
                 meeting(condition, subscription, posts, with_term, since)
             };
             let possible = query.select(seqs, Doubt::Include, meeting)?;
@@ -212,37 +218,4 @@ fn meeting(
             labelled.fold(RoaringBitmap::new(), |found, seqs| found | (seqs & posts))
         }
     })
-}
-
-fn published_since(
-    conn: &Connection,
-    feed: &Feed,
-    among: &RoaringBitmap,
-    time: Timestamp,
-) -> Result<RoaringBitmap> {
-    if feed.oldest >= Some(time) {
-        return Ok(among.clone());
-    }
-    if feed.newest < Some(time) {
-        return Ok(RoaringBitmap::new());
-    }
-    // From the date index, unless that grows dearer than finding each post by its seq.
-    let (mut later, mut allowance) = (RoaringBitmap::new(), among.len() * posts::STEPS_PER_SEEK);
-    let scan = posts::scan(conn, feed.id, Direction::Oldest, (time, PostId(0)), |row| {
-        later.insert(row.seq);
-        allowance -= 1;
-        if allowance == 0 {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    })?;
-    if scan.is_continue() {
-        return Ok(later & among);
-    }
-    let rows = posts::with_seqs(conn, feed.id, among)?.into_iter();
-    Ok(rows
-        .filter(|row| row.published >= time)
-        .map(|row| row.seq)
-        .collect())
 }
