@@ -71,7 +71,7 @@ pub async fn ingest(
     intervals: Intervals,
 ) -> Result<()> {
     for _ in 0..MOST_ATTEMPTS {
-        let recognise = store.read(|conn| {
+        let recognise = store.read_aside(|conn| {
             let verdicts = ingest::recognise(conn, feed, &document.items)?;
             Ok((ingest::revision(conn, feed)?, Arc::new(verdicts)))
         });
@@ -96,7 +96,7 @@ pub async fn ingest(
             let (document, verdicts) = (document.clone(), verdicts.clone());
             let chunk = compute(move || Chunk::prepare(&document, &verdicts, first)).await;
             let chunk = chunk.context("cannot compress a post")?;
-            let judge = store.read(|conn| rulebooks.judge(conn, &job.incoming(&chunk)));
+            let judge = store.read_aside(|conn| rulebooks.judge(conn, &job.incoming(&chunk)));
             let rulings = judge.await?;
             let write = |conn: &Connection| job.write(conn, &chunk, rulings);
             step = match chunk.posts() <= FEW_POSTS {

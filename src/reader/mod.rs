@@ -40,10 +40,10 @@ use crate::{
     store::{Connection, Store, arrivals, users},
 };
 
-/// Enough for about 8,000 people of 200 feeds each. Only those who are reading take any.
-const CACHED_BYTES: u64 = 400 << 20;
+/// Enough for about 5,000 people of 200 feeds each. Only those who are reading take any.
+const CACHED_BYTES: u64 = 280 << 20;
 /// What a subscription or a folder takes, roughly.
-const LIBRARY_ITEM_BYTES: usize = 250;
+const LIBRARY_ITEM_BYTES: usize = 275;
 
 /// Runs the reader's rules in transactions, and owns their caches.
 pub struct Reader {

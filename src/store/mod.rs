@@ -49,6 +49,8 @@ use self::{log::Log, readers::Readers, writer::Writer};
 use crate::error::Result;
 
 const READERS: usize = 8;
+/// The most of them that polls may take.
+const READERS_ASIDE: usize = 2;
 /// The most writes that share one commit. Each holds a thread while it waits.
 const WRITERS: usize = 64;
 /// The most small writes of the worker's that may be among them.
@@ -65,6 +67,7 @@ pub struct Store {
     writer: Arc<Writer>,
     log: Log,
     reading: Semaphore,
+    reading_aside: Semaphore,
     writing: Semaphore,
     ingesting: Semaphore,
     noting: Semaphore,
@@ -79,6 +82,7 @@ impl Store {
             writer: Arc::new(Writer::new(conn)),
             log: Log::new(path),
             reading: Semaphore::new(READERS),
+            reading_aside: Semaphore::new(READERS_ASIDE),
             writing: Semaphore::new(WRITERS),
             ingesting: Semaphore::new(1),
             noting: Semaphore::new(NOTES),
@@ -89,6 +93,12 @@ impl Store {
     pub async fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let _turn = self.reading.acquire().await;
         block_in_place(|| self.readers.read(work))
+    }
+
+    /// A read that nobody is waiting for. These queue apart, so that a wave of polls holds up nobody.
+    pub async fn read_aside<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let _turn = self.reading_aside.acquire().await;
+        self.read(work).await
     }
 
     /// Runs `work` whole or not at all, and returns once it is on disk.

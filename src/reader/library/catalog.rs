@@ -77,11 +77,19 @@ impl Catalog {
 }
 
 impl Edition<'_> {
+    /// The positions of those of `held` that may have changed.
+    pub fn doubted<'f>(&self, held: impl Iterator<Item = &'f Feed>) -> Vec<usize> {
+        let known = self.known.read();
+        let is_current = |held: &Feed| {
+            self.find(&known, held.id)
+                .is_some_and(|it| it.version == held.version)
+        };
+        let doubted = held.enumerate().filter(|(_, held)| !is_current(held));
+        doubted.map(|(position, _)| position).collect()
+    }
+
     pub fn feed(&self, id: FeedId) -> Result<Arc<Feed>> {
-        if let Some(feed) = self.known.read().feeds.get(&id)
-            && feed.version <= self.version
-            && self.outdated.binary_search(&id).is_err()
-        {
+        if let Some(feed) = self.find(&self.known.read(), id) {
             return Ok(feed.clone());
         }
         let feed = Arc::new(feeds::get(self.conn, id)?);
@@ -93,5 +101,10 @@ impl Edition<'_> {
             known.feeds.insert(id, feed.clone());
         }
         Ok(feed)
+    }
+
+    fn find<'k>(&self, known: &'k Known, id: FeedId) -> Option<&'k Arc<Feed>> {
+        let feed = known.feeds.get(&id)?;
+        (feed.version <= self.version && self.outdated.binary_search(&id).is_err()).then_some(feed)
     }
 }

@@ -5,6 +5,7 @@ mod subscription;
 
 use std::sync::Arc;
 
+use self::catalog::Edition;
 pub use self::{
     catalog::{Catalog, Sight},
     subscription::Subscription,
@@ -57,10 +58,9 @@ impl Library {
             return Ok(same.clone());
         }
         let edition = catalog.edition(conn, versions.feeds, sight)?;
-        let feed = |id| edition.feed(id);
         let library = match earlier.filter(|earlier| earlier.can_catch_up(versions)) {
-            Some(earlier) => earlier.caught_up(conn, versions, feed),
-            None => Self::read(conn, user, versions, feed),
+            Some(earlier) => earlier.caught_up(conn, versions, &edition),
+            None => Self::read(conn, user, versions, |id| edition.feed(id)),
         };
         library.map(Arc::new)
     }
@@ -134,19 +134,15 @@ impl Library {
             && affordable.contains(&(now.user - self.versions.user))
     }
 
-    fn caught_up(
-        &self,
-        conn: &Connection,
-        versions: Versions,
-        feed: impl Fn(FeedId) -> Result<Arc<Feed>>,
-    ) -> Result<Self> {
+    fn caught_up(&self, conn: &Connection, versions: Versions, edition: &Edition) -> Result<Self> {
         let mut library = Self {
             versions,
             ..self.clone()
         };
         if versions.feeds != self.versions.feeds {
-            for subscription in &mut library.subscriptions {
-                let feed = feed(subscription.feed.id)?;
+            for index in edition.doubted(self.subscriptions.iter().map(|it| &*it.feed)) {
+                let subscription = &mut library.subscriptions[index];
+                let feed = edition.feed(subscription.feed.id)?;
                 if feed.version != subscription.feed.version {
                     Arc::make_mut(subscription).set_feed(feed);
                 }
