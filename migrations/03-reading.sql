@@ -45,7 +45,7 @@ CREATE TABLE arrivals (
     seqs            BLOB NOT NULL
 ) STRICT;
 
-CREATE INDEX arrivals_by_feed ON arrivals (feed_id) WHERE subscription_id IS NULL;
+CREATE INDEX arrivals_by_feed ON arrivals (feed_id, subscription_id);
 CREATE INDEX arrivals_by_subscription ON arrivals (subscription_id) WHERE subscription_id IS NOT NULL;
 
 -- Trees. A user's root stands for their top level and is never shown; a group's root is its

@@ -88,7 +88,7 @@ pub fn delete_posts(conn: &Connection, feed: FeedId, seqs: &RoaringBitmap) -> Re
         let sql = "DELETE FROM posts WHERE feed_id = ?1 AND seq BETWEEN ?2 AND ?3";
         conn.run(sql, (feed, run.start(), run.end()))?;
     }
-    index::dequeue(conn, feed, seqs)?;
+    index::set_queued(conn, feed, &(index::queued(conn, feed)? - seqs))?;
     let (live, listed) = feeds::live_and_listed(conn, feed)?;
     // `newest` stays, as it also tells when the feed last published.
     let sql = "UPDATE feeds SET live = ?2, listed = ?3, revision = revision + 1,

@@ -90,6 +90,12 @@ impl Library {
         }
     }
 
+    fn has_archive_of(&self, id: SubscriptionId) -> bool {
+        self.subscriptions
+            .iter()
+            .any(|it| it.shown_as == id && it.id != id)
+    }
+
     fn index_of(&self, id: SubscriptionId) -> Option<usize> {
         let found = self.subscriptions.binary_search_by_key(&id, |it| it.id);
         found.ok()
@@ -143,6 +149,12 @@ impl Library {
             for index in edition.doubted(self.subscriptions.iter().map(|it| &*it.feed)) {
                 let subscription = &mut library.subscriptions[index];
                 let feed = edition.feed(subscription.feed.id)?;
+                // An archive has a copy of the title.
+                if feed.about.title != subscription.feed.about.title
+                    && self.has_archive_of(subscription.id)
+                {
+                    return Self::read(conn, self.user, versions, |id| edition.feed(id));
+                }
                 if feed.version != subscription.feed.version {
                     Arc::make_mut(subscription).set_feed(feed);
                 }

@@ -187,3 +187,17 @@ async fn other_files_are_refused_with_their_cause() {
         Value::Null
     );
 }
+
+#[tokio::test]
+async fn imported_posts_follow_their_feeds_new_title() {
+    let (server, publisher) = (Server::start().await, Publisher::start().await);
+    let ann = server.user("ann").await;
+    let url = publisher.publish("news", &Item::each(&["Listed"]));
+    ann.subscribe(&url, &[]).await;
+    upload(&ann, freshrss(&url).to_string()).await;
+    assert_eq!(ann.titles("q=feed:news").await.len(), 3);
+
+    let rename = "UPDATE feeds SET title = 'Renamed' WHERE url IS NOT NULL";
+    server.sql().execute(rename, ()).unwrap();
+    assert_eq!(ann.titles("q=feed:renamed").await.len(), 3);
+}
