@@ -11,8 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 use super::problem::Problem;
 use crate::error::Error;
 
-/// Room for a reply is set aside at once, as growing into it would copy it several times. Any more
-/// than this, and the allocator would ask the system for it each time.
+/// Room for a reply is set aside at once, as growing into it would copy it several times.
 const USUAL_PAGE_BYTES: usize = 120 << 10;
 
 pub struct Json<T>(pub T);

@@ -29,6 +29,8 @@ use crate::{
 };
 
 const CHUNK_POSTS: usize = 256;
+/// While people are writing too, as each of them may have to wait for a chunk.
+const BRIEF_CHUNK_POSTS: usize = 32;
 /// What most polls bring, and too little to be worth a commit of its own.
 const FEW_POSTS: usize = 4;
 const CHUNK_BYTES: usize = 1 << 20;
@@ -94,7 +96,12 @@ pub async fn ingest(
         let mut step = Step::From(0);
         while let Step::From(first) = step {
             let (document, verdicts) = (document.clone(), verdicts.clone());
-            let chunk = compute(move || Chunk::prepare(&document, &verdicts, first)).await;
+            let most = if store.is_in_use() {
+                BRIEF_CHUNK_POSTS
+            } else {
+                CHUNK_POSTS
+            };
+            let chunk = compute(move || Chunk::prepare(&document, &verdicts, first, most)).await;
             let chunk = chunk.context("cannot compress a post")?;
             let judge = store.read_aside(|conn| rulebooks.judge(conn, &job.incoming(&chunk)));
             let rulings = judge.await?;
@@ -116,14 +123,19 @@ impl Chunk {
         self.new.len() + self.edited.len() + self.reidentified.len()
     }
 
-    fn prepare(document: &Document, verdicts: &[Recognised], first: usize) -> io::Result<Self> {
+    fn prepare(
+        document: &Document,
+        verdicts: &[Recognised],
+        first: usize,
+        most: usize,
+    ) -> io::Result<Self> {
         let (mut chunk, mut bytes) = (Self::default(), 0);
         for (index, (item, verdict)) in document.items.iter().zip(verdicts).enumerate().skip(first)
         {
             if let Recognised::Unchanged(_) = verdict {
                 continue;
             }
-            if chunk.posts() >= CHUNK_POSTS || bytes >= CHUNK_BYTES {
+            if chunk.posts() >= most || bytes >= CHUNK_BYTES {
                 chunk.rest = Some(index);
                 break;
             }

@@ -39,9 +39,14 @@ pub mod undos;
 pub mod users;
 mod writer;
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{
+    path::Path,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::Context;
+use parking_lot::Mutex;
 pub use rusqlite::Connection;
 use tokio::{sync::Semaphore, task::block_in_place};
 
@@ -55,6 +60,7 @@ const READERS_ASIDE: usize = 2;
 const WRITERS: usize = 64;
 /// The most small writes of the worker's that may be among them.
 const NOTES: usize = 8;
+const LATELY: Duration = Duration::from_secs(1);
 const LOG_ATTEMPTS: usize = 20;
 
 /// The database: one writer and a pool of readers.
@@ -71,6 +77,7 @@ pub struct Store {
     writing: Semaphore,
     ingesting: Semaphore,
     noting: Semaphore,
+    last_write: Mutex<Option<Instant>>,
 }
 
 impl Store {
@@ -86,6 +93,7 @@ impl Store {
             writing: Semaphore::new(WRITERS),
             ingesting: Semaphore::new(1),
             noting: Semaphore::new(NOTES),
+            last_write: Mutex::default(),
         })
     }
 
@@ -103,8 +111,8 @@ impl Store {
 
     /// Runs `work` whole or not at all, and returns once it is on disk.
     pub async fn write<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let _turn = self.writing.acquire().await;
-        self.commit(|writer| writer.commit_with_others(work))
+        *self.last_write.lock() = Some(Instant::now());
+        self.share_commit(work).await
     }
 
     /// A write that nobody is waiting for. These queue apart, so a person's waits for one at most.
@@ -118,10 +126,17 @@ impl Store {
         self.writing.available_permits() < WRITERS
     }
 
+    /// Whether somebody has just made a change, and so is likely to make another.
+    pub fn is_in_use(&self) -> bool {
+        self.last_write
+            .lock()
+            .is_some_and(|time| time.elapsed() < LATELY)
+    }
+
     /// A small write that nobody is waiting for. A few at a time share people's commits.
     pub async fn note<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let _turn = self.noting.acquire().await;
-        self.write(work).await
+        self.share_commit(work).await
     }
 
     /// Clears stray copies of deleted rows, if the file is small enough for that to be brief.
@@ -143,6 +158,11 @@ impl Store {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
         Ok(())
+    }
+
+    async fn share_commit<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let _turn = self.writing.acquire().await;
+        self.commit(|writer| writer.commit_with_others(work))
     }
 
     fn commit<T>(&self, commit: impl FnOnce(&Writer) -> T) -> T {

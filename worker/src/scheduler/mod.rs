@@ -1,5 +1,6 @@
 //! Polls feeds as they fall due, many at once, under leases that other processes respect.
 
+mod pace;
 mod queue;
 
 use std::panic::AssertUnwindSafe;
@@ -13,7 +14,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 use url::Url;
 
-use self::queue::Queue;
+use self::{pace::Pace, queue::Queue};
 use crate::document::Document;
 use crate::fetch::{Fault, Fetcher};
 use crate::poll::{Polled, Success, Version, poll};
@@ -69,6 +70,7 @@ pub struct Scheduler<S> {
     storage: Arc<S>,
     fetcher: Arc<Fetcher>,
     queue: Queue,
+    pace: Pace,
     polls: JoinSet<Finished>,
     /// Kept until they are stored, however often that fails.
     unrecorded: Vec<Outcome>,
@@ -93,6 +95,7 @@ impl<S: Storage> Scheduler<S> {
             storage: Arc::new(storage),
             fetcher,
             queue: Queue::default(),
+            pace: Pace::unlimited(),
             polls: JoinSet::new(),
             unrecorded: Vec::new(),
             next_renewal: Instant::now(),
@@ -132,7 +135,9 @@ impl<S: Storage> Scheduler<S> {
     }
 
     async fn work_until_next_look(&mut self, wake: &Notify) -> Result<()> {
-        self.queue.refill(self.storage.due().await?);
+        let due = self.storage.due().await?;
+        self.pace = Pace::of(due.len());
+        self.queue.refill(due);
         let next_look = Instant::now() + LOOK_EVERY;
         while Instant::now() < next_look {
             self.advance().await?;
@@ -144,10 +149,13 @@ impl<S: Storage> Scheduler<S> {
         Ok(())
     }
 
-    /// Waits for a poll to finish, unless there is one to start.
-    async fn wait(&mut self, until: Instant) {
+    /// Waits for a poll to finish, or until there is one to start.
+    async fn wait(&mut self, mut until: Instant) {
         if self.queue.has_ready() && self.polls.len() < MOST_AT_ONCE {
-            return;
+            if self.pace.allowance() > 0 {
+                return;
+            }
+            until = until.min(self.pace.next());
         }
         tokio::select! {
             Some(Ok(finished)) = self.polls.join_next() => self.collect(finished),
@@ -198,7 +206,9 @@ impl<S: Storage> Scheduler<S> {
     }
 
     async fn start(&mut self) -> Result<()> {
-        let feeds = self.queue.take(MOST_AT_ONCE - self.polls.len());
+        let room = MOST_AT_ONCE - self.polls.len();
+        let feeds = self.queue.take(room.min(self.pace.allowance()));
+        self.pace.count(feeds.len());
         if feeds.is_empty() {
             return Ok(());
         }
