@@ -25,7 +25,6 @@ const COOKIE_SECONDS: u32 = 400 * 24 * 60 * 60;
 
 pub struct Caller {
     pub user: User,
-    pub kind: Kind,
     pub credential: CredentialId,
 }
 
@@ -59,7 +58,6 @@ impl FromRequestParts<Arc<App>> for Caller {
         }
         Ok(Self {
             user: bearer.user,
-            kind,
             credential: bearer.credential,
         })
     }

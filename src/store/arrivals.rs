@@ -18,7 +18,6 @@ pub struct Arrival {
     pub feed: FeedId,
     /// Set for a backlog, whose ids are that subscription's alone.
     pub subscription: Option<SubscriptionId>,
-    pub arrived: Timestamp,
     pub seqs: RoaringBitmap,
 }
 
@@ -66,7 +65,7 @@ pub fn last_id(conn: &Connection) -> Result<PostId> {
 
 /// The only arrival that can hold `id`.
 pub fn at(conn: &Connection, id: PostId) -> Result<Option<Arrival>> {
-    let sql = "SELECT first_id, feed_id, subscription_id, arrived, seqs FROM arrivals
+    let sql = "SELECT first_id, feed_id, subscription_id, seqs FROM arrivals
                WHERE first_id <= ?1 ORDER BY first_id DESC LIMIT 1";
     conn.first(sql, [id], arrival)
 }
@@ -106,7 +105,7 @@ pub fn visit_polls(
     after: PostId,
     mut visit: impl FnMut(Arrival),
 ) -> Result<()> {
-    let sql = "SELECT first_id, feed_id, subscription_id, arrived, seqs FROM arrivals
+    let sql = "SELECT first_id, feed_id, subscription_id, seqs FROM arrivals
                WHERE feed_id = ?1 AND subscription_id IS NULL AND first_id > ?2 ORDER BY first_id";
     conn.prepare_cached(sql)?
         .query_map((feed, after), arrival)?
@@ -114,14 +113,14 @@ pub fn visit_polls(
 }
 
 pub fn backlogs(conn: &Connection, subscription: SubscriptionId) -> Result<Vec<Arrival>> {
-    let sql = "SELECT first_id, feed_id, subscription_id, arrived, seqs FROM arrivals
+    let sql = "SELECT first_id, feed_id, subscription_id, seqs FROM arrivals
                WHERE subscription_id = ?1";
     conn.all(sql, [subscription], arrival)
 }
 
 /// In order of subscription, and each one's latest first.
 pub fn backlogs_of_user(conn: &Connection, user: UserId) -> Result<Vec<Arrival>> {
-    let sql = "SELECT first_id, a.feed_id, subscription_id, arrived, seqs
+    let sql = "SELECT first_id, a.feed_id, subscription_id, seqs
                FROM subscriptions s CROSS JOIN arrivals a ON subscription_id = s.id
                WHERE user_id = ?1";
     let mut backlogs = conn.all(sql, [user], arrival)?;
@@ -131,7 +130,7 @@ pub fn backlogs_of_user(conn: &Connection, user: UserId) -> Result<Vec<Arrival>>
 
 /// The posts that polls of a feed brought after the id `up_to` was given out.
 pub fn polled_after(conn: &Connection, feed: FeedId, up_to: PostId) -> Result<RoaringBitmap> {
-    let sql = "SELECT first_id, feed_id, subscription_id, arrived, seqs FROM arrivals
+    let sql = "SELECT first_id, feed_id, subscription_id, seqs FROM arrivals
                WHERE feed_id = ?1 AND subscription_id IS NULL ORDER BY first_id DESC";
     let mut seqs = RoaringBitmap::new();
     for poll in conn.prepare_cached(sql)?.query_map([feed], arrival)? {
@@ -145,12 +144,11 @@ pub fn polled_after(conn: &Connection, feed: FeedId, up_to: PostId) -> Result<Ro
 }
 
 fn arrival(row: &Row) -> Result<Arrival> {
-    let (first_id, feed, subscription, arrived) = row.try_into()?;
+    let (first_id, feed, subscription) = row.try_into()?;
     Ok(Arrival {
         first_id,
         feed,
         subscription,
-        arrived,
-        seqs: bitmap(row, 4)?,
+        seqs: bitmap(row, 3)?,
     })
 }

@@ -6,7 +6,7 @@ use std::{borrow::Cow, collections::BTreeMap};
 
 use roaring::RoaringBitmap;
 
-pub use self::listing::{Listed, Query};
+pub use self::listing::Query;
 use super::{
     labels::LabelRef,
     library::Library,
