@@ -1,6 +1,5 @@
 //! Polls feeds as they fall due, many at once, under leases that other processes respect.
 
-mod pace;
 mod queue;
 
 use std::panic::AssertUnwindSafe;
@@ -14,7 +13,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 use url::Url;
 
-use self::{pace::Pace, queue::Queue};
+use self::queue::Queue;
 use crate::document::Document;
 use crate::fetch::{Fault, Fetcher};
 use crate::poll::{Polled, Success, Version, poll};
@@ -70,7 +69,6 @@ pub struct Scheduler<S> {
     storage: Arc<S>,
     fetcher: Arc<Fetcher>,
     queue: Queue,
-    pace: Pace,
     polls: JoinSet<Finished>,
     /// Kept until they are stored, however often that fails.
     unrecorded: Vec<Outcome>,
@@ -95,7 +93,6 @@ impl<S: Storage> Scheduler<S> {
             storage: Arc::new(storage),
             fetcher,
             queue: Queue::default(),
-            pace: Pace::unlimited(),
             polls: JoinSet::new(),
             unrecorded: Vec::new(),
             next_renewal: Instant::now(),
@@ -135,9 +132,7 @@ impl<S: Storage> Scheduler<S> {
     }
 
     async fn work_until_next_look(&mut self, wake: &Notify) -> Result<()> {
-        let due = self.storage.due().await?;
-        self.pace = Pace::of(due.len());
-        self.queue.refill(due);
+        self.queue.refill(self.storage.due().await?);
         let next_look = Instant::now() + LOOK_EVERY;
         while Instant::now() < next_look {
             self.advance().await?;
@@ -149,13 +144,10 @@ impl<S: Storage> Scheduler<S> {
         Ok(())
     }
 
-    /// Waits for a poll to finish, or until there is one to start.
-    async fn wait(&mut self, mut until: Instant) {
+    /// Waits for a poll to finish, unless there is one to start.
+    async fn wait(&mut self, until: Instant) {
         if self.queue.has_ready() && self.polls.len() < MOST_AT_ONCE {
-            if self.pace.allowance() > 0 {
-                return;
-            }
-            until = until.min(self.pace.next());
+            return;
         }
         tokio::select! {
             Some(Ok(finished)) = self.polls.join_next() => self.collect(finished),
@@ -206,9 +198,7 @@ impl<S: Storage> Scheduler<S> {
     }
 
     async fn start(&mut self) -> Result<()> {
-        let room = MOST_AT_ONCE - self.polls.len();
-        let feeds = self.queue.take(room.min(self.pace.allowance()));
-        self.pace.count(feeds.len());
+        let feeds = self.queue.take(MOST_AT_ONCE - self.polls.len());
         if feeds.is_empty() {
             return Ok(());
         }
