@@ -9,6 +9,7 @@ use prometheus_client::{encoding::text::encode, metrics::gauge::ConstGauge, regi
 
 use crate::{app::App, error::Result, store::census, time::Timestamp};
 
+pub const NO_API: &str = "other";
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 /// What is known of polling comes from the database, so it covers a separate worker too.
@@ -62,6 +63,6 @@ pub fn api_of(path: &str) -> &'static str {
         (Some("api"), Some("v1")) => "v1",
         (Some("accounts" | "reader"), _) | (Some("api"), Some("greader.php")) => "greader",
         (Some("fever"), _) | (Some("api"), Some("fever.php")) => "fever",
-        _ => "other",
+        _ => NO_API,
     }
 }

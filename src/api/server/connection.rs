@@ -2,8 +2,9 @@
 
 use std::{
     convert::Infallible,
+    future::poll_fn,
     io,
-    pin::Pin,
+    pin::{Pin, pin},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -18,7 +19,7 @@ use axum::{
 use futures_util::FutureExt;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::{io::AsyncWriteExt, net::TcpStream, time::timeout};
+use tokio::{io::AsyncWriteExt, net::TcpStream, task::block_in_place, time::timeout};
 use tokio_io_timeout::TimeoutWriter;
 use tower::ServiceExt;
 
@@ -104,12 +105,20 @@ impl Connection {
 
     async fn answer(&self, mut request: Request<Incoming>) -> Response {
         let (started, api) = (Instant::now(), metrics::api_of(request.uri().path()));
+        let is_api = api != metrics::NO_API;
         // Over loopback, compressing takes longer than sending. A local proxy's clients are further away.
-        if self.visitor.peer.is_loopback() && !request.headers().contains_key(FORWARDED_FOR) {
+        let is_local =
+            self.visitor.peer.is_loopback() && !request.headers().contains_key(FORWARDED_FOR);
+        if is_api && is_local {
             request.headers_mut().remove(header::ACCEPT_ENCODING);
         }
         request.extensions_mut().insert(self.visitor.clone());
-        let response = self.route(request).await;
+        let mut reply = pin!(self.route(request));
+        let response = match is_api {
+            // Leaves the async threads once, and not again for each use of the store.
+            true => poll_fn(|context| block_in_place(|| reply.poll_unpin(context))).await,
+            false => reply.await,
+        };
         let status = response.status().as_u16();
         self.app.traffic.record(api, status, started.elapsed());
         response

@@ -90,7 +90,7 @@ impl Label {
             posts: 0,
             unread: 0,
         };
-        for subscription in &library.subscriptions {
+        for subscription in library.subscriptions.iter() {
             if let Some(seqs) = subscription.labelled().get(&label.id) {
                 counted.posts += seqs.len();
                 counted.unread += seqs.intersection_len(&subscription.unread);

@@ -98,3 +98,23 @@ async fn logins_are_throttled_by_the_address_that_listed_proxies_vouch_for() {
         assert_eq!(advised, usize::from(neighbour == 429));
     }
 }
+
+#[tokio::test]
+async fn only_api_replies_to_this_machine_go_uncompressed() {
+    let server = start("ROARFEED_TRUSTED_PROXIES", "127.0.0.1").await;
+    let _sets_up_tls = server.anonymous();
+    // The harness's client would unpack replies, and drop the header.
+    let http = reqwest::Client::builder().no_proxy().no_gzip();
+    let http = http.tls_certs_only([]).build().unwrap();
+    let coding = async |path, forwarded: bool| {
+        let mut request = http.get(format!("{}{path}", server.address));
+        if forwarded {
+            request = request.header("x-forwarded-for", "203.0.113.7");
+        }
+        let reply = Reply::to(request.header("accept-encoding", "gzip")).await;
+        reply.headers.get("content-encoding").cloned()
+    };
+    assert_eq!(coding("/api/v1/openapi.json", false).await, None);
+    assert_eq!(coding("/api/v1/openapi.json", true).await.unwrap(), "gzip");
+    assert_eq!(coding("/", false).await.unwrap(), "gzip");
+}
