@@ -128,12 +128,10 @@ pub fn schedules(conn: &Connection, user: UserId) -> Result<HashMap<FeedId, Sche
     Ok(HashMap::from_iter(rows))
 }
 
-pub fn changed_since(conn: &Connection, version: i64) -> Result<Vec<FeedId>> {
-    conn.all(
-        "SELECT id FROM feeds WHERE version > ?1",
-        [version],
-        |row| row.get(0),
-    )
+/// With the version at which each last changed.
+pub fn changed_since(conn: &Connection, version: i64) -> Result<Vec<(FeedId, i64)>> {
+    let sql = "SELECT id, version FROM feeds WHERE version > ?1";
+    conn.all(sql, [version], |row| row.try_into())
 }
 
 fn schedule_in(row: &Row) -> Result<Schedule> {

@@ -22,10 +22,14 @@ pub struct Catalog(RwLock<Known>);
 
 #[derive(Default)]
 struct Known {
-    /// The feeds' version as of which every one of them is current.
+    /// The feeds' version as of which all this is current.
     version: i64,
-    feeds: HashMap<FeedId, Arc<Feed>, FixedState>,
+    feeds: ByFeed<Arc<Feed>>,
+    /// Every feed's version. Apart and small, as most requests look up hundreds.
+    versions: ByFeed<i64>,
 }
+
+type ByFeed<T> = HashMap<FeedId, T, FixedState>;
 
 /// What a transaction sees.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,8 +45,8 @@ pub(super) struct Edition<'a> {
     known: &'a RwLock<Known>,
     sight: Sight,
     version: i64,
-    /// Those that the catalog may hold in an older state, in order.
-    outdated: Vec<FeedId>,
+    /// Those that the catalog may know in an older state.
+    outdated: ByFeed<i64>,
 }
 
 impl Catalog {
@@ -54,16 +58,17 @@ impl Catalog {
         sight: Sight,
     ) -> Result<Edition<'a>> {
         let known_version = self.0.read().version;
-        let mut outdated = Vec::new();
+        let mut outdated = ByFeed::default();
         if version > known_version {
-            outdated = feeds::changed_since(conn, known_version)?;
-            outdated.sort_unstable();
+            outdated.extend(feeds::changed_since(conn, known_version)?);
         }
         if sight == Sight::Committed && version > known_version {
             let mut known = self.0.write();
             known.version = known.version.max(version);
-            for id in outdated.drain(..) {
+            for (id, changed) in outdated.drain() {
                 known.feeds.remove(&id);
+                let latest = known.versions.entry(id).or_default();
+                *latest = changed.max(*latest);
             }
         }
         Ok(Edition {
@@ -77,15 +82,15 @@ impl Catalog {
 }
 
 impl Edition<'_> {
-    /// The positions of those of `held` that may have changed.
-    pub fn doubted<'f>(&self, held: impl Iterator<Item = &'f Feed>) -> Vec<usize> {
+    /// The positions of those of `feeds` that may have changed since that version.
+    pub fn doubted(&self, feeds: &[FeedId], since: i64) -> Vec<usize> {
         let known = self.known.read();
-        let is_current = |held: &Feed| {
-            self.find(&known, held.id)
-                .is_some_and(|it| it.version == held.version)
-        };
-        let doubted = held.enumerate().filter(|(_, held)| !is_current(held));
-        doubted.map(|(position, _)| position).collect()
+        let may_have_changed =
+            |id| known.versions.get(id) > Some(&since) || self.outdated.contains_key(id);
+        let positions = 0..feeds.len();
+        positions
+            .filter(|&nth| may_have_changed(&feeds[nth]))
+            .collect()
     }
 
     pub fn feed(&self, id: FeedId) -> Result<Arc<Feed>> {
@@ -105,6 +110,6 @@ impl Edition<'_> {
 
     fn find<'k>(&self, known: &'k Known, id: FeedId) -> Option<&'k Arc<Feed>> {
         let feed = known.feeds.get(&id)?;
-        (feed.version <= self.version && self.outdated.binary_search(&id).is_err()).then_some(feed)
+        (feed.version <= self.version && !self.outdated.contains_key(&id)).then_some(feed)
     }
 }

@@ -35,7 +35,9 @@ pub struct Library {
     /// By name.
     pub labels: Arc<[Label]>,
     /// Retired ones too, in order of id.
-    pub subscriptions: Vec<Arc<Subscription>>,
+    pub subscriptions: Arc<[Arc<Subscription>]>,
+    /// Their feeds, so that catching up touches only the subscriptions that have changed.
+    feeds: Arc<[FeedId]>,
 }
 
 impl Library {
@@ -86,8 +88,12 @@ impl Library {
     /// Makes the entry's change or, if it is made already, takes it back.
     pub(super) fn flip(&mut self, entry: Entry) {
         if let Some(index) = self.index_of(entry.subscription) {
-            Arc::make_mut(&mut self.subscriptions[index]).flip(entry.change, entry.seqs);
+            self.subscription_mut(index).flip(entry.change, entry.seqs);
         }
+    }
+
+    pub(super) fn subscription_mut(&mut self, index: usize) -> &mut Subscription {
+        Arc::make_mut(&mut Arc::make_mut(&mut self.subscriptions)[index])
     }
 
     fn has_archive_of(&self, id: SubscriptionId) -> bool {
@@ -128,7 +134,8 @@ impl Library {
             versions,
             tree,
             labels: labels::list(conn, user)?.into(),
-            subscriptions,
+            feeds: subscriptions.iter().map(|it| it.feed.id).collect(),
+            subscriptions: subscriptions.into(),
         })
     }
 
@@ -146,8 +153,8 @@ impl Library {
             ..self.clone()
         };
         if versions.feeds != self.versions.feeds {
-            for index in edition.doubted(self.subscriptions.iter().map(|it| &*it.feed)) {
-                let subscription = &mut library.subscriptions[index];
+            for index in edition.doubted(&self.feeds, self.versions.feeds) {
+                let subscription = &self.subscriptions[index];
                 let feed = edition.feed(subscription.feed.id)?;
                 // An archive has a copy of the title.
                 if feed.about.title != subscription.feed.about.title
@@ -156,7 +163,7 @@ impl Library {
                     return Self::read(conn, self.user, versions, |id| edition.feed(id));
                 }
                 if feed.version != subscription.feed.version {
-                    Arc::make_mut(subscription).set_feed(feed);
+                    library.subscription_mut(index).set_feed(feed);
                 }
             }
         }

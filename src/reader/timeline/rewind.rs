@@ -15,13 +15,13 @@ pub fn rewind(conn: &Connection, library: &Library, to: Moment) -> Result<Librar
     for entry in journal::from_version(conn, library.user, to.version.saturating_add(1))? {
         then.flip(entry);
     }
-    for subscription in &mut then.subscriptions {
+    for (index, subscription) in library.subscriptions.iter().enumerate() {
         if subscription.last_id() > to.up_to {
             let feed = Feed {
                 live: &subscription.feed.live - subscription.arrived_after(conn, to.up_to)?,
                 ..Feed::clone(&subscription.feed)
             };
-            Arc::make_mut(subscription).set_feed(Arc::new(feed));
+            then.subscription_mut(index).set_feed(Arc::new(feed));
         }
     }
     Ok(then)

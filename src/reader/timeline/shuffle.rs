@@ -92,7 +92,7 @@ fn lay_out<'m, 'a>(
 ) -> Result<(Vec<Run<'m, 'a>>, u64)> {
     let mut matches = matches.iter().peekable();
     let (mut runs, mut slots) = (Vec::new(), 0);
-    for subscription in &library.subscriptions {
+    for subscription in library.subscriptions.iter() {
         let length = subscription
             .polled_after(conn, up_to)?
             .min()
