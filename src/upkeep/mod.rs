@@ -3,7 +3,10 @@
 pub mod repair;
 pub mod retention;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use roaring::RoaringBitmap;
 use tokio_util::task::AbortOnDropHandle;
@@ -22,6 +25,8 @@ use crate::{
 
 /// How many posts one transaction deletes, and so what a person's write may wait for.
 const CHUNK_POSTS: usize = 256;
+/// Small feeds are erased together, until their transaction has taken this long.
+const TURN: Duration = Duration::from_millis(10);
 
 /// Prunes now and daily, until it is dropped. It also finishes a removal that was cut short.
 pub fn spawn(store: Arc<Store>, retention: Retention) -> AbortOnDropHandle<()> {
@@ -44,7 +49,8 @@ pub async fn prune(store: &Store, retention: Retention) -> Result<u64> {
     }
     let pruned = retention.delete_expired(store).await?;
     if pruned > 0 {
-        tidy(store, Merge::WhereWorthwhile).await?;
+        forget_posts(store, Merge::WhereWorthwhile).await?;
+        give_space_back(store).await?;
         store.empty_log().await?;
     }
     Ok(pruned)
@@ -52,16 +58,29 @@ pub async fn prune(store: &Store, retention: Retention) -> Result<u64> {
 
 /// Deletes the feeds that removed users have left behind, and wipes all that was deleted.
 pub async fn erase_abandoned(store: &Store) -> Result<()> {
-    for feed in abandoned(store).await? {
-        while step(store, |conn| erase_some(conn, feed)).await? {}
+    let mut feeds = abandoned(store).await?;
+    if !feeds.is_empty() {
+        while step(store, |conn| erase_for_a_turn(conn, &mut feeds)).await? {}
+        forget_posts(store, Merge::Everything).await?;
     }
-    tidy(store, Merge::Everything).await?;
+    give_space_back(store).await?;
     store.scrub().await?;
     store.empty_log().await
 }
 
 async fn abandoned(store: &Store) -> Result<Vec<FeedId>> {
     store.read(|conn| Ok(pruning::abandoned_feeds(conn)?)).await
+}
+
+/// False once none of `feeds` is left.
+fn erase_for_a_turn(conn: &Connection, feeds: &mut Vec<FeedId>) -> Result<bool> {
+    let start = Instant::now();
+    while let Some(&feed) = feeds.last().filter(|_| start.elapsed() < TURN) {
+        if !erase_some(conn, feed)? {
+            feeds.pop();
+        }
+    }
+    Ok(!feeds.is_empty())
 }
 
 /// The listed posts go last, with the feed, so that somebody who subscribes meanwhile gets them.
@@ -78,12 +97,9 @@ fn erase_some(conn: &Connection, feed: FeedId) -> Result<bool> {
     Ok(!chunk.is_empty())
 }
 
-async fn tidy(store: &Store, mut merge: Merge) -> Result<()> {
-    let sweep = step(store, |conn| {
-        stories::settle(conn)?;
-        Ok(space::sweep_leftovers(conn, Timestamp::now())?)
-    });
-    sweep.await?;
+/// Takes deleted posts out of the indexes, at a cost that follows the size of the whole archive.
+async fn forget_posts(store: &Store, mut merge: Merge) -> Result<()> {
+    step(store, |conn| Ok(stories::settle(conn)?)).await?;
     let mut next = Some(i64::MIN);
     while let Some(after) = next {
         next = step(store, |conn| Ok(space::sweep_story_keys(conn, after)?)).await?;
@@ -92,6 +108,12 @@ async fn tidy(store: &Store, mut merge: Merge) -> Result<()> {
     while step(store, |conn| Ok(space::merge_index(conn, merge)?)).await? {
         merge = Merge::WhereWorthwhile;
     }
+    Ok(())
+}
+
+async fn give_space_back(store: &Store) -> Result<()> {
+    let now = Timestamp::now();
+    step(store, |conn| Ok(space::sweep_leftovers(conn, now)?)).await?;
     while step(store, |conn| Ok(space::shrink(conn)?)).await? {}
     Ok(())
 }
