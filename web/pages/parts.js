@@ -1,5 +1,6 @@
 // What pages are built from.
 import { stylesheet } from "../lazy/stylesheet.js";
+import { coalesce } from "../state/bus.js";
 import { button, h } from "../ui/dom.js";
 import { count, DAY_MS } from "../ui/format.js";
 import { toast } from "../ui/toast.js";
@@ -87,10 +88,11 @@ export const rowButton = (label, subject, run, style = "") =>
  */
 export async function serverList(load, draw) {
   const element = h("div");
-  async function reload() {
+  // One at a time, so that a slow reply cannot replace a later one.
+  const reload = coalesce(async () => {
     const entries = await load();
     keepingFocus(element, () => element.replaceChildren(items(entries, draw)));
-  }
+  });
   await reload();
   return { element, reload };
 }

@@ -46,11 +46,14 @@ export default async function rulesPage(signal) {
 function row(rule, reload) {
   const { id, q, action, label, enabled, problem } = rule;
   const box = Object.assign(checkbox(enabled), { ariaLabel: `Enabled: ${q}` });
-  box.onchange = () =>
-    api("PATCH /rules/{id}", { id, body: { enabled: box.checked } }).then(reload, (error) => {
-      box.checked = enabled;
+  box.onchange = () => {
+    // The row's menu can be used before the list has come again.
+    rule.enabled = box.checked;
+    return api("PATCH /rules/{id}", { id, body: { enabled: box.checked } }).then(reload, (error) => {
+      rule.enabled = box.checked = enabled;
       throw error;
     });
+  };
   const menu = rowButton("Edit", q, () =>
     showMenu(
       menu,

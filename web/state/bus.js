@@ -17,13 +17,14 @@ export const emit = (topic, detail) => void bus.dispatchEvent(new CustomEvent(to
 
 /**
  * Runs `job` at once, but never twice at a time: calls made meanwhile share one more run.
- * @param {() => Promise<unknown>} job
+ * @template T
+ * @param {() => Promise<T>} job
  * @param {number} rest milliseconds between runs
  */
 export function coalesce(job, rest = 0) {
   /** @type {Promise<unknown>} */
   let free = Promise.resolve();
-  /** @type {Promise<unknown> | undefined} */
+  /** @type {Promise<T> | undefined} */
   let next;
   const pause = () => new Promise((resume) => setTimeout(resume, rest));
   return () => {
