@@ -10,6 +10,8 @@ async function appAt(address, Email, Passwd) {
     post("reader/api/0/mark-all-as-read", { s }, headers);
 }
 
+const appChoice = (page) => page.getByRole("combobox", { name: "App" });
+
 const annsApp = async ({ url }, ann) =>
   appAt(url.slice(0, -1), "ann", (await ann.api("POST /tokens", { name: "<b>Phone</b>" })).token);
 
@@ -17,7 +19,7 @@ test("an app logs in with what the page shows, and its mark all read is undone",
   await reader.tool("Main menu").click();
   await reader.choose("Settings");
   await page.locator(".sheet").getByRole("link", { name: "Connect an app" }).click();
-  await page.getByRole("combobox").selectOption("Capy Reader");
+  await appChoice(page).selectOption("Capy Reader");
   await reader.tool("Make a password").click();
   await expect(page.locator(".steps")).toContainText("FreshRSS");
   const shown = ["Address", "User name", "Password"].map((label) => page.getByLabel(label).inputValue());
@@ -32,10 +34,10 @@ test("an app logs in with what the page shows, and its mark all read is undone",
 
 test("Fever apps and newsboat get their own settings", async ({ reader, page, server }) => {
   await page.goto(`${server.url}#/apps`);
-  await page.getByRole("combobox").selectOption("A Fever app");
+  await appChoice(page).selectOption("A Fever app");
   await reader.tool("Make a password").click();
   await expect(page.getByLabel("Address")).toHaveValue(`${server.url}fever/`);
-  await page.getByRole("combobox").selectOption("newsboat");
+  await appChoice(page).selectOption("newsboat");
   await reader.tool("Make a password").click();
   await expect(page.locator("pre")).toContainText(`feedhq-url "${server.url.slice(0, -1)}"`);
 });

@@ -4,7 +4,7 @@ test("labels are added, read by, renamed, removed and deleted", async ({ reader,
   const link = (name) => page.locator("#labels").getByRole("link", { name });
   await reader.press("j", "l");
   await page.getByLabel("New label").fill("<b>to do</b>");
-  await reader.press("Enter");
+  await reader.submit();
   await expect(page.locator("article .labels")).toHaveText("<b>to do</b>");
   await expect(reader.row("Rust 1").locator(".tag")).toHaveText("<b>to do</b>");
   await reader.row("Go 1").click();
@@ -19,14 +19,14 @@ test("labels are added, read by, renamed, removed and deleted", async ({ reader,
   await reader.tool("List menu").click();
   await reader.choose("Rename label…");
   await page.getByLabel("Name", { exact: true }).fill("Later");
-  await reader.press("Enter");
+  await reader.submit();
   await expect(page.locator("#list-title")).toHaveText("Later");
   await expect(reader.rows.locator(".tag")).toHaveText(["Later", "Later"]);
 
   await reader.row("Rust 1").click();
   await reader.press("l");
   await page.getByRole("dialog").getByLabel("Later").uncheck();
-  await reader.press("Enter");
+  await reader.submit();
   await expect.poll(() => ann.titles("label=Later")).toEqual(["Go 1"]);
   await page.reload();
   await expect(reader.titles).toHaveText(["Go 1"]);

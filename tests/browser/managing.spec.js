@@ -34,12 +34,12 @@ test("feeds are renamed, and moved and unsubscribed in bulk", async ({ reader, p
   await page.goto(`${server.url}#/feeds`);
   await reader.tool("Rename: Go").click();
   await page.getByLabel("Name", { exact: true }).fill("Gophers");
-  await reader.press("Enter");
+  await reader.submit();
   await page.getByLabel("Select Gophers").check();
   await page.getByLabel("Select Letters").check();
   await reader.tool("Move…").click();
   await page.getByLabel("Home", { exact: true }).check();
-  await page.getByRole("dialog").getByRole("button", { name: "Move" }).click();
+  await reader.submit();
   await expect(reader.node("Home").locator(".count")).toHaveText("7");
 
   await page.getByLabel("Filter").fill("home");

@@ -1,3 +1,4 @@
+import { PAGES } from "../../web/pages/registry.js";
 import { expect, follow, test } from "./support/fixtures.js";
 
 const HOSTILE = `<img src=x onerror="window.hacked=1">'"&amp;`;
@@ -20,6 +21,7 @@ test("titles and names stay text on every page", async ({ reader, page, ann, pub
   await expect(page.locator("[href^='javascript:']")).toHaveCount(0);
   for (const name of ["feeds", "health", "account"]) {
     await page.goto(`${server.url}#/${name}`);
+    await expect(page.locator(".sheet h1")).toHaveText(PAGES[name].title);
     await expect(page.locator(".items bdi").filter({ hasText: HOSTILE })).toHaveCount(1);
   }
   await expect(page.locator("img[src=x]")).toHaveCount(0);

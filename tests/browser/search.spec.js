@@ -79,7 +79,7 @@ test("a saved search is counted, marked read, edited, moved and deleted", async 
   await reader.choose("Save this search…");
   await expect(page.getByRole("dialog").getByLabel("Search")).toHaveValue('folder:"Tech" -title:1');
   await page.getByLabel("Name", { exact: true }).fill("<i>Older</i>");
-  await reader.press("Enter");
+  await reader.submit();
   await expect(page.locator("#list-title")).toHaveText("<i>Older</i>");
   await expect(reader.node("<i>Older</i>").locator(".count")).toHaveText("3");
   await reader.row("Rust 2").click();
@@ -92,7 +92,7 @@ test("a saved search is counted, marked read, edited, moved and deleted", async 
   await menu("<i>Older</i>", "Rename or edit…");
   await page.getByLabel("Name", { exact: true }).fill("Plants");
   await page.getByRole("dialog").getByLabel("Search").fill("garden");
-  await reader.press("Enter");
+  await reader.submit();
   await expect(reader.titles).toHaveText(["Garden 1", "Garden 2", "Garden 3", "Garden 4"]);
   await reader.node("Plants").dragTo(reader.node("Home"));
   await expect(reader.node("Plants")).toHaveAttribute("aria-level", "2");

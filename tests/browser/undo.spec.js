@@ -11,7 +11,7 @@ test("mark all read takes just the view, and is undone exactly", async ({ reader
   await reader.press("z");
   await expect(reader.total).toHaveText("9");
   await expect(reader.rows.filter({ has: reader.page.locator(".dot:visible") })).toHaveCount(4);
-  expect(await ann.titles("status=read")).toEqual(["Rust 2"]);
+  await expect.poll(() => ann.titles("status=read")).toEqual(["Rust 2"]);
 });
 
 test("older posts alone can be marked read", async ({ reader, ann }) => {

@@ -23,6 +23,11 @@ export function readerOn(page) {
     async press(...keys) {
       for (const key of keys) await page.keyboard.press(key);
     },
+    /** Sends a dialog's form. Until the server has answered, the page behind it takes no input. */
+    async submit() {
+      await page.keyboard.press("Enter");
+      await expect(page.locator("dialog")).toHaveCount(0);
+    },
   };
 }
 

@@ -7,8 +7,10 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { startLag } from "./lag.js";
 
 export const PASSWORD = "correct horse";
+const LAG_MS = Number(process.env.LAG_MS);
 const DEBUG_BUILD = fileURLToPath(new URL("../../../target/debug/roarfeed", import.meta.url));
 
 export class Server {
@@ -27,7 +29,8 @@ export class Server {
     await once(server.process, "spawn");
     for (const stream of [server.process.stdout, server.process.stderr])
       stream.on("data", (text) => (server.output += text));
-    server.url = await server.printed(/Listening on (\S+)\n/);
+    server.direct = await server.printed(/Listening on (\S+)\n/);
+    server.url = LAG_MS ? await startLag(server.direct, LAG_MS) : server.direct;
     return server;
   }
 
@@ -53,7 +56,7 @@ export class Server {
     const token = await this.cli(["token", "create", "--user", name]);
     const api = async (route, body) => {
       const [method, path] = route.split(" ");
-      const response = await fetch(`${this.url}api/v1${path}`, {
+      const response = await fetch(`${this.direct}api/v1${path}`, {
         method,
         headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
         body: typeof body === "string" ? body : JSON.stringify(body),
