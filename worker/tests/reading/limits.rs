@@ -88,6 +88,7 @@ fn repetition_within_an_item_is_cheap() {
         ),
         "<link>".repeat(COUNT),
         "<summary><![CDATA[]]>".repeat(COUNT),
+        "<summary><![CDATA[</summary>".repeat(COUNT),
         numbered(COUNT, |n| {
             format!("<enclosure url='/{n}'/><author>{n}</author>")
         }),

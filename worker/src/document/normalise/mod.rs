@@ -8,13 +8,13 @@ mod atom;
 mod hints;
 mod json;
 mod root;
+mod sections;
 mod value;
 mod vocabulary;
 mod xml;
 
-use std::{borrow::Cow, time::Duration};
+use std::time::Duration;
 
-use memchr::memmem;
 use url::Url;
 
 pub use self::atom::relation;
@@ -39,7 +39,7 @@ pub fn to_atom(text: &str, address: &Url, entries: Sink) -> Result<Head, Unreada
         None => Err(Unreadable::Empty),
         Some(b'{') => json::to_atom(text, entries),
         Some(_) => {
-            xml::to_atom(&without_unclosed_sections(text), address, entries).or_else(|error| {
+            xml::to_atom(&sections::without_unclosed(text), address, entries).or_else(|error| {
                 // A server's warning can precede JSON too.
                 let no_xml = matches!(error, Unreadable::WebPage | Unreadable::NotAFeed);
                 let json = text
@@ -50,24 +50,4 @@ pub fn to_atom(text: &str, address: &Url, entries: Sink) -> Result<Head, Unreada
             })
         }
     }
-}
-
-/// In a feed that reaches its end, a comment or CDATA section that does not was never meant as one.
-fn without_unclosed_sections(text: &str) -> Cow<'_, str> {
-    let mut text = Cow::from(text);
-    for (opening, closing) in [("<!--", "-->"), ("<![CDATA[", "]]>")] {
-        let from = memmem::rfind(text.as_bytes(), closing.as_bytes()).unwrap_or(0);
-        let (closed, rest) = text.split_at(from);
-        let ends_feed = |rest: &str| {
-            ["</rss>", "</feed>", "</rdf:RDF>"]
-                .iter()
-                .any(|end| rest.contains(end))
-        };
-        if memmem::find(rest.as_bytes(), opening.as_bytes())
-            .is_some_and(|at| ends_feed(&rest[at..]))
-        {
-            text = [closed, &rest.replace(opening, "")].concat().into();
-        }
-    }
-    text
 }
