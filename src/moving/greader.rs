@@ -1,11 +1,14 @@
 //! A post in Google Reader's shape, as APIs and starred-items files give it. Any field may be
 //! missing or null, and numbers come as strings too.
 
-use roarfeed_worker::document::{Enclosure, Foreign};
+use roarfeed_worker::document::{Enclosure, Foreign, parse_date};
 use serde::Deserialize;
 
 use super::parts::{Origin, State};
 use crate::greader_ids::{label_name, state_name};
+
+/// As milliseconds it is in 1973, so no real time can be read both ways.
+const YEAR_5138: i64 = 100_000_000_000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -101,8 +104,8 @@ impl Item {
     }
 
     pub fn into_post(self, mend: Mend) -> Foreign {
-        let time = |number: Option<Number>| number?.get().filter(|&time| time != 0);
-        let crawled = time(self.crawl_time_msec).map(|milliseconds| milliseconds / 1000);
+        let crawled = self.crawl_time_msec.and_then(|number| number.get());
+        let crawled = crawled.filter(|&time| time != 0).map(|time| time / 1000);
         let links = self.canonical.into_iter().chain(self.alternate).flatten();
         let mut bodies = self.content.into_iter().chain(self.summary);
         let enclosures = self.enclosure.into_iter().flatten().filter_map(|link| {
@@ -117,7 +120,7 @@ impl Item {
             title: self.title.as_deref().map(mend).unwrap_or_default(),
             url: links.filter_map(|link| link.href).find(filled),
             author: self.author.as_deref().map(mend),
-            published: time(self.published).or(crawled),
+            published: self.published.and_then(Number::time).or(crawled),
             html: bodies
                 .find_map(|body| body.content.filter(filled))
                 .unwrap_or_default(),
@@ -134,5 +137,15 @@ impl Number {
             Self::Fraction(number) => Some(*number as i64),
             Self::Text(text) => text.parse().ok(),
         }
+    }
+
+    /// In seconds, though tools that write this shape also give finer units, or a date in words.
+    fn time(self) -> Option<i64> {
+        let Some(time) = self.get() else {
+            let Self::Text(text) = self else { return None };
+            return Some(parse_date(&text)?.timestamp());
+        };
+        let mut readings = [1, 1_000, 1_000_000].into_iter().map(|unit| time / unit);
+        readings.find(|&time| time != 0 && time < YEAR_5138)
     }
 }

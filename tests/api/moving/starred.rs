@@ -136,6 +136,30 @@ async fn inoreader_items_find_their_feed_and_its_folder_is_no_label() {
 }
 
 #[tokio::test]
+async fn a_date_is_the_same_in_any_unit() {
+    let server = Server::start().await;
+    let ann = server.user("ann").await;
+    let dates = [
+        json!(PUBLISHED),
+        json!(PUBLISHED * 1_000),
+        json!(format!("{PUBLISHED}000000")),
+        json!("2024-03-01T01:00:00+01:00"),
+        json!("Fri, 01 Mar 2024 00:00:00 GMT"),
+    ];
+    let item = |date| json!({ "title": format!("{date}"), "published": date, "origin": {} });
+    upload(
+        &ann,
+        json!(Vec::from_iter(dates.iter().map(item))).to_string(),
+    )
+    .await;
+    let posts = ann.posts("starred=true").await;
+    assert_eq!(posts.len(), dates.len());
+    for post in posts {
+        assert_eq!(post["published"], Item::time(0), "{}", post["title"]);
+    }
+}
+
+#[tokio::test]
 async fn a_file_reads_the_same_however_it_was_saved() {
     let server = Server::start().await;
     let file = freshrss("http://127.0.0.1:9/news");
@@ -175,6 +199,7 @@ async fn other_files_are_refused_with_their_cause() {
         (br#"{"items": 3}"#, "expected a list of items"),
         (br#"{"items": [{"title": "Cut"#, "cut off"),
         (b"{\"items\": [{\"title\": \"Caf\xe9\"}]}", "UTF-8"),
+        (b"```json\n{\"items\": []}\n```", "code fence"),
         (b"PK\x03\x04", "unpack"),
         (b"", "empty"),
     ] {

@@ -18,6 +18,7 @@ use std::time::Duration;
 use feed_rs::model::Feed;
 use url::{Position, Url};
 
+pub use self::date::parse as parse_date;
 pub use self::enclosure::Enclosure;
 pub use self::foreign::{Foreign, Keys, Traits, letters};
 pub use self::identity::Identity;
@@ -151,13 +152,19 @@ fn site_url(feed: &Feed, address: &Url) -> Option<Url> {
     })
 }
 
-/// Whether a feed quotes its own address, whose query may be a secret that not all its readers have.
+/// Whether a feed quotes its own address, which may be a secret that not all its readers have.
 fn repeats_secret(text: &str, address: &Url) -> bool {
-    let secret = &address[Position::BeforePath..Position::AfterQuery];
+    let (secret, sequels) = match (address.path(), address.query()) {
+        (_, Some(_)) => (&address[Position::BeforePath..Position::AfterQuery], "&"),
+        ("/", None) => return false,
+        (_, None) => (&address[Position::BeforeHost..Position::AfterPath], "/?-_."),
+    };
     // With more after it, it is another address, such as that of one of the feed's posts.
-    let is_whole =
-        |rest: &str| !rest.starts_with(|next: char| next == '&' || next.is_alphanumeric());
-    address.query().is_some() && text.split(secret).skip(1).any(is_whole)
+    let goes_on = |rest: &str| {
+        let rest = rest.trim_start_matches(|next| sequels.contains(next));
+        rest.starts_with(|next: char| next == '%' || next.is_alphanumeric())
+    };
+    !text.split(secret).skip(1).all(goes_on)
 }
 
 /// An address's last segment may be a secret too, and only links to the feed itself need it.

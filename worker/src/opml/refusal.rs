@@ -20,6 +20,8 @@ pub enum NotOpml {
     Feed,
     #[error("this looks like JSON, not OPML")]
     Json,
+    #[error("this is JSON in a Markdown code fence; remove the lines that start with ```")]
+    FencedJson,
     #[error("this looks like a rich text or PDF document, not OPML; save it as plain text")]
     RichText,
     #[error("this looks like a list of addresses, not OPML")]
@@ -33,6 +35,7 @@ pub enum NotOpml {
 /// Passes a file in which an `opml` or `outline` tag comes before any sign of something else.
 pub(super) fn check(bytes: &[u8], text: &str) -> Result<(), NotOpml> {
     let starts = |marks: &[&[u8]]| marks.iter().any(|mark| bytes.starts_with(mark));
+    let is_json = |text: &str| text.trim_start().starts_with(['{', '[']);
     let text = text.trim_start();
     if starts(&[b"PK\x03\x04", b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!"]) {
         return Err(NotOpml::Archive);
@@ -40,8 +43,10 @@ pub(super) fn check(bytes: &[u8], text: &str) -> Result<(), NotOpml> {
         return Err(NotOpml::RichText);
     } else if text.is_empty() {
         return Err(NotOpml::Empty);
-    } else if text.starts_with(['{', '[']) {
+    } else if is_json(text) {
         return Err(NotOpml::Json);
+    } else if text.starts_with("```") && text.lines().nth(1).is_some_and(is_json) {
+        return Err(NotOpml::FencedJson);
     } else if text.starts_with("<!DOCTYPE NETSCAPE-Bookmark") {
         return Err(NotOpml::Bookmarks);
     }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use roarfeed_worker::document::{Enclosure, Item, Unreadable};
+use roarfeed_worker::document::{self, Enclosure, Item, Unreadable};
 
 use crate::{parse, post, rss};
 
@@ -78,6 +78,30 @@ fn a_feed_that_quotes_its_address_does_not_give_it_away() {
     let links: Vec<_> = document.items.iter().map(|item| item.clean().url).collect();
     assert_eq!(links, [Some("https://example.com/blog/#top".into()), None]);
     assert_eq!(document.title, None);
+}
+
+#[test]
+fn a_secret_in_the_path_is_not_given_away_either() {
+    let read = |own: &str, link: &str| {
+        let text = rss(&format!(
+            "<title>Feed at {own}.</title><item><title>A</title><link>{link}</link></item>"
+        ));
+        let document = document::parse(text.as_bytes(), None, &own.parse().unwrap()).unwrap();
+        (document.title, document.items[0].clean().url)
+    };
+    let own = "https://example.com/feeds/s3cret";
+    for same in ["", "/", "#1"] {
+        assert_eq!(read(own, &format!("{own}{same}")), (None, None));
+    }
+    for post in ["/1", "?p=1", ".html", "-2", "/%C3%A9"] {
+        let link = format!("{own}{post}");
+        assert_eq!(read(own, &link), (None, Some(link)));
+    }
+    let home = "https://example.com/";
+    assert_eq!(
+        read(home, home),
+        (Some(format!("Feed at {home}.")), Some(home.into()))
+    );
 }
 
 #[test]
