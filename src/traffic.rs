@@ -13,6 +13,7 @@ type ByStatus = [(&'static str, u16); 1];
 
 pub struct Traffic {
     pub connections: Quota<IpAddr>,
+    pub large_bodies: Quota<IpAddr>,
     pub event_streams: Quota<UserId>,
     pub replies: Family<(ByApi, ByStatus), Counter>,
     pub durations: Family<ByApi, Histogram>,
@@ -32,6 +33,7 @@ impl Default for Traffic {
     fn default() -> Self {
         Self {
             connections: Quota::default(),
+            large_bodies: Quota::default(),
             event_streams: Quota::default(),
             replies: Family::default(),
             durations: Family::new_with_constructor(|| Histogram::new(BUCKET_SECONDS)),

@@ -34,6 +34,9 @@ use crate::{
 };
 
 const MAX_PER_ADDRESS: usize = 1_000;
+/// A body is held in memory, often before its sender is known.
+const MAX_LARGE_BODIES_PER_ADDRESS: usize = 50;
+const SMALL_BODY_BYTES: u64 = 64 << 10;
 /// hyper itself refuses an address of 64 KiB, and more than 100 headers.
 const MAX_HEAD_BYTES: usize = 128 << 10;
 /// How long what a client still sends is read and dropped. Closing on unread bytes would reset the
@@ -126,6 +129,18 @@ impl Connection {
 
     async fn route(&self, request: Request<Incoming>) -> Response {
         let (head, body) = request.into_parts();
+        let is_large = (body.size_hint().exact()).is_none_or(|size| size > SMALL_BODY_BYTES);
+        let share = is_large.then(|| {
+            let (quota, from) = (
+                &self.app.traffic.large_bodies,
+                self.visitor.address(&head.headers),
+            );
+            quota.take(from, MAX_LARGE_BODIES_PER_ADDRESS)
+        });
+        if matches!(share, Some(None)) {
+            let detail = "Too many large requests from this address are under way.";
+            return Problem::new(StatusCode::TOO_MANY_REQUESTS, detail).into_response();
+        }
         let (body, pace) = match body.is_end_stream() {
             true => (Body::empty(), None),
             false => {

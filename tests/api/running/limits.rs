@@ -120,3 +120,29 @@ async fn an_address_has_at_most_1000_connections() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn an_address_has_at_most_50_large_bodies_under_way() {
+    let instance = Instance::new().with("ROARFEED_CLIENT_TIMEOUT", "3600");
+    let server = instance.serve(&["serve", "--no-worker"]).await;
+    // The server says 100 once it starts to read the body.
+    let offer = async |length: &str| {
+        let head = format!("POST /fever/ HTTP/1.1\r\nexpect: 100-continue\r\n{length}\r\n\r\n");
+        let (mut socket, mut start) = (connect(&server, &head).await, [0; 12]);
+        socket.read_exact(&mut start).await.unwrap();
+        (String::from_utf8_lossy(&start[9..]).into_owned(), socket)
+    };
+    let mut held = Vec::new();
+    for _ in 0..50 {
+        held.push(offer("content-length: 65537").await);
+    }
+    assert!(held.iter().all(|(status, _)| status == "100"));
+    assert_eq!(offer("content-length: 65537").await.0, "429");
+    assert_eq!(offer("transfer-encoding: chunked").await.0, "429");
+    assert_eq!(offer("content-length: 65536").await.0, "100");
+    held.pop();
+    eventually("the dropped body's place", async || {
+        (offer("content-length: 65537").await.0 == "100").then_some(())
+    })
+    .await;
+}
