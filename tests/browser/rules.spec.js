@@ -61,25 +61,18 @@ test("a rule is checked, changed, switched off and deleted", async ({ reader, pa
   await expect(page.locator(".items li")).toContainText("Not running");
 });
 
-test("a rule deleted just after it was switched off comes back off", async ({
+test("a deleted rule comes back as it last was, whatever its row showed", async ({
   reader,
   page,
   ann,
   server,
 }) => {
   const rules = async () => (await ann.api("GET /rules")).rules;
-  await ann.api("POST /rules", { q: "rust", action: "read" });
+  const { id } = await ann.api("POST /rules", { q: "rust", action: "read" });
   await page.goto(`${server.url}#/rules`);
-  await expect(page.getByLabel("Enabled: rust")).toBeChecked();
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
-  await page.route("**/api/v1/rules", (route) => released.then(() => route.continue()));
-  await page.getByLabel("Enabled: rust").uncheck();
-  await expect.poll(rules).toMatchObject([{ enabled: false }]);
   await reader.tool("Edit: rust").click();
+  await ann.api(`PATCH /rules/${id}`, { enabled: false });
   await reader.choose("Delete");
-  await expect.poll(rules).toEqual([]);
-  release();
   await reader.tool("Undo").click();
   await expect.poll(rules).toMatchObject([{ enabled: false }]);
 });

@@ -46,14 +46,11 @@ export default async function rulesPage(signal) {
 function row(rule, reload) {
   const { id, q, action, label, enabled, problem } = rule;
   const box = Object.assign(checkbox(enabled), { ariaLabel: `Enabled: ${q}` });
-  box.onchange = () => {
-    // The row's menu can be used before the list has come again.
-    rule.enabled = box.checked;
-    return api("PATCH /rules/{id}", { id, body: { enabled: box.checked } }).then(reload, (error) => {
-      rule.enabled = box.checked = enabled;
+  box.onchange = () =>
+    api("PATCH /rules/{id}", { id, body: { enabled: box.checked } }).then(reload, (error) => {
+      box.checked = enabled;
       throw error;
     });
-  };
   const menu = rowButton("Edit", q, () =>
     showMenu(
       menu,
@@ -97,7 +94,10 @@ function apply({ id }) {
 }
 
 /** @param {Rule} rule @param {() => Promise<void>} reload */
-function remove({ id, q, action, label, enabled }, reload) {
+async function remove(rule, reload) {
+  // The row may not show the last change yet, and Undo must bring that back.
+  const { rules } = await api("GET /rules");
+  const { id, q, action, label, enabled } = rules.find((each) => each.id === rule.id) ?? rule;
   const undo = () => api("POST /rules", { body: { q, action, label, enabled } }).then(reload);
   const deleted = api("DELETE /rules/{id}", { id }).then(reload);
   return offerUndo(deleted.then(() => ({ message: "Deleted the rule.", undo })));
