@@ -6,6 +6,7 @@ use std::{
     collections::{BinaryHeap, VecDeque, binary_heap::PeekMut},
     mem,
     ops::ControlFlow,
+    ptr,
 };
 
 use super::Position;
@@ -39,7 +40,8 @@ pub fn posts<'a>(
     // Each waits under a key that none of its remaining posts precedes. Most are never opened.
     let mut waiting = Vec::with_capacity(matches.len());
     for (index, matched) in matches.iter().enumerate() {
-        waiting.extend(bound(matched, direction, start).map(|key| Reverse((key, index))));
+        let key = bound(matched, direction, start).map(|key| tightened(key, matched, direction));
+        waiting.extend(key.map(|key| Reverse((key, index))));
     }
     let mut waiting = BinaryHeap::from(waiting);
     let mut sources: Vec<Option<Box<Source>>> = Vec::new();
@@ -184,6 +186,19 @@ fn bound(matched: &Matched, direction: Direction, reached: Key) -> Option<Key> {
     let newest = orient(direction, (feed.newest?.0, feed.last_id.0));
     let oldest = orient(direction, (feed.oldest?.0, 0));
     (newest.max(oldest) > reached).then_some(newest.min(oldest))
+}
+
+/// Where most is read, nearly every feed has a post that could reach the page, but no unread one.
+fn tightened(bound: Key, Matched { subscription, seqs }: &Matched, direction: Direction) -> Key {
+    let is_all_unread = ptr::eq(&**seqs, &subscription.unread);
+    match subscription
+        .latest_unread
+        .get()
+        .and_then(|rows| rows.first())
+    {
+        Some(latest) if is_all_unread && direction == Direction::Newest => key(direction, latest),
+        _ => bound,
+    }
 }
 
 fn key(direction: Direction, row: &PostRow) -> Key {
