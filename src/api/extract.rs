@@ -37,17 +37,19 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
     }
 }
 
+impl<T: Serialize> Json<T> {
+    /// A `Vec` takes a page's many small writes faster than `axum::Json`'s buffer does.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let mut body = Vec::with_capacity(USUAL_PAGE_BYTES);
+        serde_json::to_writer(&mut body, &self.0).map_err(|error| Error::Internal(error.into()))?;
+        Ok(body)
+    }
+}
+
 impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {
-        // A `Vec` takes a page's many small writes faster than `axum::Json`'s buffer does.
-        let mut body = Vec::with_capacity(USUAL_PAGE_BYTES);
-        match serde_json::to_writer(&mut body, &self.0) {
-            Ok(()) => {
-                let json = HeaderValue::from_static("application/json");
-                ([(CONTENT_TYPE, json)], body).into_response()
-            }
-            Err(error) => Error::Internal(error.into()).into_response(),
-        }
+        let json = [(CONTENT_TYPE, HeaderValue::from_static("application/json"))];
+        self.to_bytes().map(|body| (json, body)).into_response()
     }
 }
 

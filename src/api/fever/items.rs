@@ -49,20 +49,26 @@ impl<'a> Item<'a> {
     }
 }
 
-/// All of a stream's, separated by commas.
-pub fn ids(
+/// Adds all of a stream's, separated by commas, as the field `name` of the object in `json`.
+/// Written by hand, as it is long and nothing in it needs escaping.
+pub fn add_ids(
     conn: &Connection,
     library: &Library,
     numberings: &Numberings,
     stream: Stream,
-) -> Result<String> {
-    let (mut ids, mut digits) = (String::new(), itoa::Buffer::new());
+    name: &str,
+    json: &mut Vec<u8>,
+) -> Result<()> {
+    json.pop();
+    json.extend(format!(r#","{name}":""#).bytes());
+    let mut digits = itoa::Buffer::new();
     Query::of(stream).list(conn, library, numberings, |post| {
-        ids.push_str(digits.format(post.id.0));
-        ids.push(',');
+        json.extend_from_slice(digits.format(post.id.0).as_bytes());
+        json.push(b',');
     })?;
-    ids.pop();
-    Ok(ids)
+    json.pop_if(|last| *last == b',');
+    json.extend(br#""}"#);
+    Ok(())
 }
 
 pub fn page<'a>(

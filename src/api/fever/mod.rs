@@ -9,6 +9,7 @@ use std::sync::Arc;
 use axum::{
     Extension,
     extract::{Request, State},
+    http::header::CONTENT_TYPE,
     response::{IntoResponse, Response},
 };
 use serde::Serialize;
@@ -25,6 +26,10 @@ use crate::{
 };
 
 const API_VERSION: u8 = 3;
+const ID_LISTS: [(&str, Stream); 2] = [
+    ("unread_item_ids", Stream::Unread),
+    ("saved_item_ids", Stream::Starred),
+];
 
 pub async fn serve(
     State(app): State<Arc<App>>,
@@ -59,10 +64,6 @@ struct Reply<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     links: Option<[(); 0]>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    unread_item_ids: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    saved_item_ids: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     total_items: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     items: Option<Vec<items::Item<'a>>>,
@@ -76,10 +77,6 @@ async fn answer(app: &App, bearer: &Bearer, params: &Params) -> Result<Response>
     };
     let view = app.reader.view(bearer.user.id, |conn, library| {
         let (numberings, texts) = (&app.reader.numberings, &app.reader.texts);
-        let ids = |name, stream| {
-            let is_wanted = params.has(name) || changed == Some(stream);
-            is_wanted.then(|| items::ids(conn, library, numberings, stream))
-        };
         let (has_items, mut posts) = (params.has("items"), Vec::new());
         if has_items {
             let page = items::page(conn, library, numberings, params)?;
@@ -92,12 +89,16 @@ async fn answer(app: &App, bearer: &Bearer, params: &Params) -> Result<Response>
             tree: feeds::tree(conn, library, params)?,
             favicons,
             links: params.has("links").then_some([]),
-            unread_item_ids: ids("unread_item_ids", Stream::Unread).transpose()?,
-            saved_item_ids: ids("saved_item_ids", Stream::Starred).transpose()?,
             total_items: has_items.then(|| library.active().map(|it| it.feed.live.len()).sum()),
             items: has_items.then(|| posts.iter().map(items::Item::new).collect()),
         };
-        Ok(Json(reply).into_response())
+        let mut json = Json(reply).to_bytes()?;
+        for (name, stream) in ID_LISTS {
+            if params.has(name) || changed == Some(stream) {
+                items::add_ids(conn, library, numberings, stream, name, &mut json)?;
+            }
+        }
+        Ok(([(CONTENT_TYPE, "application/json")], json).into_response())
     });
     view.await
 }
