@@ -1,7 +1,7 @@
 //! axum's extractors, refusing with problem documents.
 
 use axum::{
-    body::HttpBody,
+    body::{Body, HttpBody},
     extract::{FromRequest, FromRequestParts, Request},
     http::{HeaderValue, header::CONTENT_TYPE},
     response::{IntoResponse, Response},
@@ -48,9 +48,14 @@ impl<T: Serialize> Json<T> {
 
 impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {
-        let json = [(CONTENT_TYPE, HeaderValue::from_static("application/json"))];
-        self.to_bytes().map(|body| (json, body)).into_response()
+        self.to_bytes().map(written_json).into_response()
     }
+}
+
+/// A reply whose body is JSON already.
+pub fn written_json(body: impl Into<Body>) -> Response {
+    let json = HeaderValue::from_static("application/json");
+    ([(CONTENT_TYPE, json)], body.into()).into_response()
 }
 
 /// Refuses a list that is too long. `what` is in the plural.

@@ -9,13 +9,16 @@ use std::sync::Arc;
 use axum::{
     Extension,
     extract::{Request, State},
-    http::header::CONTENT_TYPE,
     response::{IntoResponse, Response},
 };
 use serde::Serialize;
 use serde_json::json;
 
-use super::{apps::Params, extract::Json, visitor::Visitor};
+use super::{
+    apps::Params,
+    extract::{Json, written_json},
+    visitor::Visitor,
+};
 use crate::{
     accounts::apps::Proof,
     app::App,
@@ -98,7 +101,7 @@ async fn answer(app: &App, bearer: &Bearer, params: &Params) -> Result<Response>
                 items::add_ids(conn, library, numberings, stream, name, &mut json)?;
             }
         }
-        Ok(([(CONTENT_TYPE, "application/json")], json).into_response())
+        Ok(written_json(json))
     });
     view.await
 }

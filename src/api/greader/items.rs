@@ -2,10 +2,7 @@
 
 use std::borrow::Cow;
 
-use axum::{
-    http::header,
-    response::{IntoResponse, Response},
-};
+use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
 use super::{
@@ -15,7 +12,7 @@ use super::{
 use crate::{
     api::{
         apps::{Params, feed_id_of},
-        extract::Json,
+        extract::{Json, written_json},
     },
     error::Result,
     html::Html,
@@ -50,7 +47,7 @@ pub async fn ids(call: &Call<'_>) -> Result<Response> {
         })?;
         json.truncate(json.trim_end_matches(',').len());
         json += &next.map_or("]}".into(), |id| format!(r#"],"continuation":"{id}"}}"#));
-        Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
+        Ok(written_json(json))
     });
     view.await
 }

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     api::{
         apps::{FlatLabels, shown_feeds},
-        extract::Json,
+        extract::{Json, written_json},
     },
     error::Result,
     store::sync,
@@ -110,9 +110,5 @@ fn unless_unchanged(call: &Call, list: &List) -> Result<Response> {
     if held.is_some_and(|held| held.as_bytes().ends_with(tag.as_bytes())) {
         return Ok((StatusCode::NOT_MODIFIED, [(header::ETAG, tag)]).into_response());
     }
-    let headers = [
-        (header::ETAG, &*tag),
-        (header::CONTENT_TYPE, "application/json"),
-    ];
-    Ok((headers, json).into_response())
+    Ok(([(header::ETAG, tag)], written_json(json)).into_response())
 }

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::LazyLock};
 
 use axum::{
     extract::{MatchedPath, Request},
-    http::{Method, header},
+    http::Method,
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use utoipa::OpenApi;
 
 use crate::{
-    api::{auth::SESSION_COOKIE, problem::Problem},
+    api::{auth::SESSION_COOKIE, extract::written_json, problem::Problem},
     error::{Error, Result},
     reader::{selection::Status, timeline::Order},
 };
@@ -51,10 +51,7 @@ pub fn outline() -> utoipa::openapi::OpenApi {
 /// This document
 #[utoipa::path(get, path = "/openapi.json", security(()), responses((status = OK, body = Object)))]
 pub async fn openapi() -> impl IntoResponse {
-    (
-        [(header::CONTENT_TYPE, "application/json")],
-        DOCUMENT.as_str(),
-    )
+    written_json(DOCUMENT.as_str())
 }
 
 /// A misspelt filter that was ignored would give a wrong answer that looks right.
